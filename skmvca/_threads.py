@@ -1,0 +1,88 @@
+"""Run GIL-free kernels on threads, in a way that survives forks, joblib and Ctrl-C."""
+
+import os
+import threading
+from collections.abc import Callable, Sequence
+from concurrent.futures import CancelledError, ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, TypeVar
+
+import joblib
+from tqdm import tqdm
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_lane = threading.local()
+_cpu_count = cache(joblib.cpu_count)
+
+
+def check_cancelled() -> None:
+    """Let a long task end early once its `Workers.map` has failed or been interrupted."""
+    stop = getattr(_lane, "stop", None)
+    if stop is not None and stop.is_set():
+        raise CancelledError
+
+
+def slices(length: int, step: int) -> list[slice]:
+    """Cut `range(length)` into consecutive pieces of at most `step`."""
+    return [slice(start, min(start + step, length)) for start in range(0, length, step)]
+
+
+@dataclass(frozen=True)
+class Workers:
+    """How many threads a job may use, and whether it shows progress."""
+
+    n_threads: int = 1
+    verbose: bool = False
+
+    @classmethod
+    def from_n_jobs(cls, n_jobs: int | None, verbose: bool = False) -> "Workers":
+        """Use every core for `n_jobs=None`, up to the limit that joblib sets in its workers."""
+        if n_jobs is not None:
+            return cls(joblib.effective_n_jobs(n_jobs), bool(verbose))
+        limits = (os.environ.get(name, "") for name in ("OMP_NUM_THREADS", "NUMBA_NUM_THREADS"))
+        allowed = min([_cpu_count(), *(int(limit) for limit in limits if limit.isdigit())])
+        return cls(max(allowed, 1), bool(verbose))
+
+    def map(
+        self, task: Callable[[Item], Result], items: Sequence[Item], title: str | None = None
+    ) -> list[Result]:
+        """Return `task(item)` for each item, with a progress bar if there is a `title`.
+
+        Ctrl-C waits for the running tasks, so each should be short or call `check_cancelled`.
+        """
+        results: list[Any] = [None] * len(items)
+        pending = iter(range(len(items)))
+        stop = threading.Event()
+        bar = tqdm(desc=title, total=len(items), leave=False) if self.verbose and title else None
+
+        def drain() -> None:
+            outer, _lane.stop = getattr(_lane, "stop", None), stop
+            try:
+                for position in pending:
+                    check_cancelled()
+                    results[position] = task(items[position])
+                    if bar is not None:
+                        bar.update()
+            except CancelledError:
+                pass
+            except BaseException:
+                stop.set()
+                raise
+            finally:
+                _lane.stop = outer
+
+        n_helpers = min(self.n_threads, len(items)) - 1
+        with ThreadPoolExecutor(max(n_helpers, 1)) as pool:
+            try:
+                helpers = [pool.submit(drain) for _ in range(n_helpers)]
+                drain()
+                for future in helpers:
+                    future.result()
+            finally:
+                stop.set()
+                if bar is not None:
+                    bar.close()
+        return results

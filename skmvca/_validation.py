@@ -1,0 +1,56 @@
+"""Checks of parameters and sizes that every layer shares."""
+
+import math
+from collections.abc import Collection, Iterable
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+import psutil
+
+_ROWS_SHOWN = 10
+
+
+def check_integer(value: Any, name: str, minimum: int = 1) -> int:
+    """Return `value` as an int. Unlike `sklearn.utils.check_scalar`, refuse booleans."""
+    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < minimum:
+        raise ValueError(f"{name} must be an integer of at least {minimum}; got {value!r}.")
+    return int(value)
+
+
+def check_real(
+    value: Any, name: str, low: float = 0, high: float = math.inf, *, closed: bool = False
+) -> float:
+    """Return `value` as a float between `low` and `high`, which count only if `closed`."""
+    if isinstance(value, Real) and not isinstance(value, bool):
+        number = float(value)
+        if low < number < high or (closed and number in (low, high)):
+            return number
+    interval = f"[{low}, {high}]" if closed else f"({low}, {high})"
+    raise ValueError(f"{name} must be a number in {interval}; got {value!r}.")
+
+
+def check_option(value: Any, name: str, options: Collection[Any]) -> None:
+    """Refuse a `value` that is not one of `options`."""
+    if not np.isscalar(value) or value not in options:
+        raise ValueError(f"{name} must be one of {', '.join(map(repr, options))}; got {value!r}.")
+
+
+def name_rows(rows: Iterable[Any], noun: str = "row") -> str:
+    """Spell positions for a message: 'row 3', 'rows 1, 2 and 3', 'rows 0, ... and 90 more'."""
+    names = [str(row) for row in rows]
+    if len(names) == 1:
+        return f"{noun} {names[0]}"
+    if len(names) > _ROWS_SHOWN:
+        names[_ROWS_SHOWN:] = [f"{len(names) - _ROWS_SHOWN:,} more"]
+    return f"{noun}s {', '.join(names[:-1])} and {names[-1]}"
+
+
+def check_fits_in_memory(n_bytes: float, what: str, advice: str) -> None:
+    """Refuse at once, with the size needed, an allocation that this machine cannot hold."""
+    available = psutil.virtual_memory().available
+    if n_bytes > available:
+        raise MemoryError(
+            f"{what} needs {n_bytes / 1e9:,.1f} GB, but {available / 1e9:,.1f} GB of memory "
+            f"is available. {advice}"
+        )
