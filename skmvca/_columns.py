@@ -1,0 +1,19 @@
+"""Read one column of objects out of whatever container holds it."""
+
+from collections.abc import Mapping, Set
+from typing import Any
+
+import numpy as np
+
+
+def as_sequence(X: Any) -> list[Any]:
+    """Return the items of a list, array, Series or one-column frame, by position."""
+    if isinstance(X, str | bytes):
+        raise ValueError(f"X must hold one item a row, but is one string. Pass [{X[:40]!r}].")
+    if isinstance(X, Mapping | Set) or not hasattr(X, "__iter__"):
+        raise ValueError(f"X must be a sequence with one item a row; got {type(X).__name__}.")
+    if not hasattr(X, "shape"):
+        return list(X)
+    if len(X.shape) != 1 and tuple(X.shape[1:]) != (1,):
+        raise ValueError(f"X must be a single column; got shape {tuple(X.shape)}.")
+    return list(np.asarray(X, dtype=object).reshape(-1))
