@@ -1,0 +1,54 @@
+"""Get the bytes or the text of a file, gzipped or not, or of standard input."""
+
+import gzip
+import sys
+import warnings
+import zlib
+from pathlib import Path
+
+import charset_normalizer
+
+STANDARD_STREAM = "-"
+
+
+def source_name(path: str | Path) -> str:
+    """What messages call `path`."""
+    return "standard input" if str(path) == STANDARD_STREAM else str(path)
+
+
+def read_bytes(path: str | Path) -> bytes:
+    """Return the unzipped content of `path`, where ``-`` is standard input."""
+    content = sys.stdin.buffer.read() if str(path) == STANDARD_STREAM else Path(path).read_bytes()
+    if content.startswith(b"\x1f\x8b"):
+        try:
+            content = gzip.decompress(content)
+        except (EOFError, gzip.BadGzipFile, zlib.error) as error:
+            raise ValueError(f"{source_name(path)} is a damaged gzip file: {error}.") from error
+    if not content or content.isspace():
+        raise ValueError(f"{source_name(path)} is empty.")
+    return content
+
+
+def decode(content: bytes, source: str, encoding: str | None = None) -> str:
+    """Return `content` as text, from Unicode or Windows-1252 unless `encoding` names another."""
+    # A few names among SMILES are too little to tell code pages apart, and SMILES themselves
+    # look like noise to the detector: hence the short list and the threshold.
+    match = charset_normalizer.from_bytes(
+        content,
+        cp_isolation=[encoding] if encoding else ["utf_8", "utf_16", "utf_32", "cp1252"],
+        threshold=float("inf"),
+        enable_fallback=False,
+    ).best()
+    if match is None:
+        raise ValueError(
+            f"{source} is not text in {encoding or 'UTF-8, UTF-16 or Windows-1252'}. "
+            "Save it as UTF-8."
+        )
+    if match.encoding == "cp1252" and not encoding:
+        warnings.warn(f"{source} is not Unicode, and was read as Windows-1252.", stacklevel=2)
+    return str(match)
+
+
+def read_text(path: str | Path, encoding: str | None = None) -> str:
+    """Return the unzipped and decoded content of `path`, with its own line ends."""
+    return decode(read_bytes(path), source_name(path), encoding)
