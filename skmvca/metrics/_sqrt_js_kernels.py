@@ -1,0 +1,160 @@
+"""Compiled sums of square-root Jensen-Shannon divergences over sparse rows.
+
+For distributions p and q, with f(x) = x ln x,
+
+    2 JS(p, q) = 2 ln 2 + sum over j of f(p_j) + f(q_j) - f(p_j + q_j).
+
+A term vanishes where either side is zero, so only the non-zeros of p are visited, and f(p_j) and
+f(q_j) are stored: one logarithm an entry is left. The terms are symmetric and are added in the
+order of j, so a value does not depend on the side that a system is on, or on its neighbours.
+"""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+from llvmlite import ir
+from numba import float64
+from numba.extending import intrinsic
+
+from .._jit import helper, kernel
+
+#: Systems compared at once, one in each SIMD lane.
+LANES = 16
+#: How far a row's sum may be from 1. It lets through single precision and rounded text.
+ROW_SUM_TOLERANCE = 1e-3
+
+_LN_2 = math.log(2)
+_SQRT_HALF_BITS = int(np.float64(math.sqrt(0.5)).view(np.int64))
+# Below this, the square root would magnify the rounding error of the sum past 1e-11.
+_CANCELLED = 1e-7
+
+
+class SparseRows(NamedTuple):
+    """Row i of system s is entries `starts[s, i]` to `starts[s, i + 1]` of the other arrays."""
+
+    starts: np.ndarray
+    destinations: np.ndarray
+    probabilities: np.ndarray
+    p_log_p: np.ndarray
+
+
+@intrinsic
+def _multiply_add(typing_context: Any, a: Any, b: Any, c: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        double = ir.DoubleType()
+        prototype = ir.FunctionType(double, [double] * 3)
+        fused = builder.module.declare_intrinsic("llvm.fmuladd", [double], prototype)
+        return builder.call(fused, arguments)
+
+    return float64(float64, float64, float64), generate
+
+
+@helper
+def _x_log_x(x: float) -> float:
+    """Return x ln x to double precision. Unlike a call to `math.log`, this vectorises."""
+    bits = np.float64(x).view(np.int64)
+    exponent = (bits - _SQRT_HALF_BITS) >> 52
+    mantissa = np.int64(bits - (exponent << 52)).view(np.float64)
+    # ln(mantissa) = 2 atanh(z) with |z| < 0.172, where nine terms of the series suffice.
+    z = (mantissa - 1.0) / (mantissa + 1.0)
+    square = z * z
+    series = _multiply_add(2 / 17, square, 2 / 15)
+    series = _multiply_add(series, square, 2 / 13)
+    series = _multiply_add(series, square, 2 / 11)
+    series = _multiply_add(series, square, 2 / 9)
+    series = _multiply_add(series, square, 2 / 7)
+    series = _multiply_add(series, square, 2 / 5)
+    series = _multiply_add(series, square, 2 / 3)
+    series = _multiply_add(series, square, 2.0)
+    return x * _multiply_add(series, z, np.int32(exponent) * _LN_2)
+
+
+@kernel
+def store_matrix(matrix: np.ndarray, stack: SparseRows, system: int) -> int:
+    """Store normalised rows from `starts[system, 0]` on. Return the first invalid row, or -1."""
+    starts, destinations, probabilities, p_log_p = stack
+    end = starts[system, 0]
+    for state in range(len(matrix)):
+        start, total = end, 0.0
+        for destination in range(len(matrix)):
+            value = matrix[state, destination]
+            if value != 0:
+                destinations[end] = destination
+                probabilities[end] = value
+                total += value if value > 0 else np.nan
+                end += 1
+        if not abs(total - 1) <= ROW_SUM_TOLERANCE:
+            return state
+        for entry in range(np.uint64(start), np.uint64(end)):
+            probabilities[entry] /= total
+            p_log_p[entry] = _x_log_x(probabilities[entry])
+        starts[system, state + 1] = end
+    return -1
+
+
+@helper
+def _close_divergence(stack: SparseRows, first: int, second: int, state: int) -> float:
+    """Return 2 JS as a sum of non-negative terms, which stays accurate for nearly equal rows."""
+    starts, destinations, probabilities, _ = stack
+    left, left_end = starts[first, state], starts[first, state + 1]
+    right, right_end = starts[second, state], starts[second, state + 1]
+    total = 0.0
+    while left < left_end or right < right_end:
+        left_next = destinations[left] if left < left_end else starts.shape[1]
+        right_next = destinations[right] if right < right_end else starts.shape[1]
+        p = probabilities[left] if left_next <= right_next else 0.0
+        q = probabilities[right] if right_next <= left_next else 0.0
+        left += left_next <= right_next
+        right += right_next <= left_next
+        gap = abs(p - q) / (p + q)
+        if gap == 1:
+            total += (p + q) * _LN_2
+        elif gap > 0:
+            total += (p + q) * (gap * math.atanh(gap) + math.log1p(-gap * gap) / 2)
+    return total
+
+
+@kernel
+def add_divergences(
+    stack: SparseRows,
+    weights: np.ndarray,
+    rows: np.ndarray,
+    columns: np.ndarray,
+    panel: np.ndarray,
+    out: np.ndarray,
+) -> None:
+    """Add the weighted sum over states of sqrt(JS) to `out`, for at most `LANES` columns.
+
+    `panel`, of shape (n_states, 2, LANES), is zero on entry and on return. Meanwhile it holds
+    q and q ln q of the columns' current row, transposed.
+    """
+    starts, destinations, probabilities, p_log_p = stack
+    sums = np.empty(panel.shape[2])  # A constant length would be unrolled, not vectorised.
+    for state in range(len(weights)):
+        if weights[state] == 0:
+            continue
+        for lane in range(len(columns)):
+            for entry in range(starts[columns[lane], state], starts[columns[lane], state + 1]):
+                panel[destinations[entry], 0, lane] = probabilities[entry]
+                panel[destinations[entry], 1, lane] = p_log_p[entry]
+        for row in range(len(rows)):
+            system = rows[row]
+            for lane in range(len(sums)):
+                sums[lane] = 2 * _LN_2
+            for entry in range(starts[system, state], starts[system, state + 1]):
+                p, own, destination = probabilities[entry], p_log_p[entry], destinations[entry]
+                for lane in range(len(sums)):
+                    mixed = _x_log_x(p + panel[destination, 0, lane])
+                    sums[lane] += (own + panel[destination, 1, lane]) - mixed
+            for lane in range(len(columns)):
+                doubled = sums[lane]
+                if doubled < _CANCELLED:
+                    if columns[lane] == system:
+                        continue
+                    doubled = _close_divergence(stack, system, columns[lane], state)
+                out[row, lane] += weights[state] * math.sqrt(doubled / 2)
+        for lane in range(len(columns)):
+            for entry in range(starts[columns[lane], state], starts[columns[lane], state + 1]):
+                panel[destinations[entry], 0, lane] = 0
+                panel[destinations[entry], 1, lane] = 0
