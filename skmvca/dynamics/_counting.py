@@ -1,0 +1,113 @@
+"""Count transitions with a sliding window."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from .._jit import kernel
+from .._threads import Workers
+from ._systems import System
+
+# Labels below this index a table; larger ones are searched for.
+_TABLE_SIZE = 2**20
+_GOLDEN_RATIO = (1 + 5**0.5) / 2
+
+
+class Transitions(NamedTuple):
+    """One system's transitions in the order of time, each as `origin * n_states + destination`."""
+
+    codes: np.ndarray
+    n_states: int
+    n_unknown_frames: int
+
+    def thinned(self, n_kept: int) -> "Transitions":
+        """Keep one transition from each of `n_kept` equal stretches of time."""
+        stretch = np.arange(n_kept + 1)
+        edges = stretch * len(self.codes) // n_kept
+        # A fixed stride could lock onto a periodic motion and see only one of its phases.
+        offsets = (stretch[:-1] * _GOLDEN_RATIO % 1 * np.diff(edges)).astype(np.int64)
+        return self._replace(codes=self.codes[edges[:-1] + offsets])
+
+    def count(self) -> sparse.csr_array:
+        """Return how often each state (row) was followed by each state (column)."""
+        side = self.n_states
+        if side**2 > 8 * len(self.codes):
+            seen, counts = np.unique(self.codes, return_counts=True)
+        else:
+            histogram = np.bincount(self.codes)
+            seen = np.flatnonzero(histogram != 0)
+            counts = histogram[seen]
+        starts = np.searchsorted(seen, np.arange(side + 1) * side)
+        destinations = seen - np.repeat(np.arange(side) * side, np.diff(starts))
+        return sparse.csr_array(
+            (counts, destinations.astype(np.int32), starts.astype(np.int32)), shape=(side, side)
+        )
+
+
+def find_states(systems: list[System], workers: Workers) -> np.ndarray:
+    """Return, sorted, the non-negative labels that occur in any system."""
+
+    def visited(system: System) -> np.ndarray:
+        largest = int(system.frames.max(initial=-1))
+        if largest >= _TABLE_SIZE:
+            return np.unique(system.frames[system.frames >= 0])
+        seen = np.zeros(max(largest + 1, 0), dtype=bool)
+        _mark_labels(system.frames, seen)
+        return np.flatnonzero(seen)
+
+    return np.unique(np.concatenate(workers.map(visited, systems)))
+
+
+def list_transitions(system: System, states: np.ndarray, lagtime: int) -> Transitions:
+    """Pair each frame with the one `lagtime` later in its run, unless either is not in `states`."""
+    labels = system.frames
+    if states[-1] < _TABLE_SIZE:
+        positions = np.full(states[-1] + 2, -1, dtype=np.int32)
+        positions[states] = np.arange(len(states))
+    else:
+        found = np.searchsorted(states, labels)
+        known = states.take(found, mode="clip") == labels
+        labels = np.where(known, found, np.where(labels < 0, -1, len(states)))
+        positions = np.append(np.arange(len(states)), -1).astype(np.int32)
+    codes = np.empty(len(labels), dtype=np.int64)
+    n_found, n_unknown = _pair_frames(labels, system.bounds, positions, len(states), lagtime, codes)
+    return Transitions(codes[:n_found], len(states), n_unknown)
+
+
+@kernel
+def _mark_labels(labels: np.ndarray, seen: np.ndarray) -> None:
+    for label in labels:
+        if label >= 0:
+            seen[label] = True
+
+
+@kernel
+def _pair_frames(
+    labels: np.ndarray,
+    bounds: np.ndarray,
+    positions: np.ndarray,
+    n_states: int,
+    lagtime: int,
+    codes: np.ndarray,
+) -> tuple[int, int]:
+    """Fill `codes`; return their number, and that of the frames whose label has no position.
+
+    The last of `positions` is -1 and stands for all larger labels.
+    """
+    last = len(positions) - 1
+    n_found = n_unknown = 0
+    for run in range(len(bounds) - 1):
+        first_pair = bounds[run] + lagtime
+        for frame in range(bounds[run], bounds[run + 1]):
+            if labels[frame] < 0:
+                continue
+            destination = positions[min(labels[frame], last)]
+            if destination < 0:
+                n_unknown += 1
+            elif frame >= first_pair and labels[frame - lagtime] >= 0:
+                origin = positions[min(labels[frame - lagtime], last)]
+                if origin >= 0:
+                    codes[n_found] = origin * n_states + destination
+                    n_found += 1
+    return n_found, n_unknown

@@ -1,0 +1,357 @@
+"""The transformer from trajectories to transition matrices."""
+
+from collections.abc import Sequence
+from typing import Any, Self
+
+import numpy as np
+from scipy import sparse
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted
+
+from .._threads import Workers
+from .._validation import check_fits_in_memory, check_integer, check_option, name_rows
+from ._connectivity import cut_off_share
+from ._counting import find_states, list_transitions
+from ._discretizing import discretize, fit_discretizer
+from ._equalizing import (
+    LENGTH_TOLERANCE,
+    NOTABLE_SHARE,
+    choose_length,
+    flag_cut_off,
+    flag_short,
+    warn_of_sampling,
+)
+from ._estimation import estimate_transition_matrix
+from ._kinetics import largest_connected_counts, populations_from_counts, relaxation_times
+from ._systems import System, read_systems
+
+Counts = list[sparse.csr_array]
+
+
+class TransitionMatrixTransformer(TransformerMixin, BaseEstimator):
+    """Estimate one Markov model for each system, all on the same states.
+
+    One sample is one system: a trajectory, or a list of runs. Every pair of frames `lagtime` apart
+    in one run is a transition, unless either frame is a gap: a negative label, or NaN.
+
+    No state is trimmed. A system's row for a state that it was never seen to leave holds that
+    system's own state frequencies. States first seen in `transform` are gaps, with a warning.
+
+    Parameters
+    ----------
+    lagtime : int, default=1
+        The number of frames between the start and the end of a transition.
+    discretizer : estimator with `fit` and `predict`, default=None
+        Turns frames of features into states. A copy is fitted on all systems together. With None,
+        frames are integer state labels.
+    reversible : bool, default=False
+        Maximise the likelihood under detailed balance within each connected set of states.
+    equalize : bool, default=True
+        Thin every system evenly to the number of transitions of the shortest one seen in `fit`,
+        unless it exceeds that by at most 25%. Otherwise short, noisy runs cluster by their length.
+    flatten : bool, default=False
+        Return each matrix as one row, for estimators that need 2-D input and for data frames.
+    n_jobs : int, default=None
+        The number of threads. None uses every core.
+
+    Attributes
+    ----------
+    states_ : ndarray of shape (n_states,)
+        The label of each row and column.
+    discretizer_ : estimator or None
+        The fitted discretizer.
+    counts_ : list of sparse arrays of shape (n_states, n_states)
+        Each system's full transition counts.
+    n_transitions_ : ndarray of shape (n_systems,)
+        The number of transitions in each system.
+    n_transitions_used_ : ndarray of shape (n_systems,)
+        The number behind each matrix, after thinning.
+    n_transitions_kept_ : int or None
+        The number that longer systems are thinned to, or None without `equalize`.
+    cut_off_share_ : ndarray of shape (n_systems,)
+        The share of each system's frames that thinning parted from their connected set of states.
+        It is 0 where the connectivity is unchanged; above 0.01 there is a warning.
+
+    Examples
+    --------
+    >>> from skmvca import TransitionMatrixTransformer
+    >>> TransitionMatrixTransformer().fit_transform([[0, 1, 0, 1], [1, 2, 1, 2]])[0]
+    array([[0. , 1. , 0. ],
+           [1. , 0. , 0. ],
+           [0.5, 0.5, 0. ]])
+    """
+
+    def __init__(
+        self,
+        lagtime: int = 1,
+        *,
+        discretizer: Any = None,
+        reversible: bool = False,
+        equalize: bool = True,
+        flatten: bool = False,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.lagtime = lagtime
+        self.discretizer = discretizer
+        self.reversible = reversible
+        self.equalize = equalize
+        self.flatten = flatten
+        self.n_jobs = n_jobs
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Find the shared states and count each system's transitions.
+
+        Parameters
+        ----------
+        X : sequence of length n_systems
+            Each system is a run or a list of runs. A run has shape (n_frames,) without a
+            discretizer, and (n_frames, n_features) with one. Messages name the systems of a
+            pandas Series by its index.
+        y : None
+            Ignored.
+
+        Returns
+        -------
+        self : TransitionMatrixTransformer
+            The fitted transformer.
+        """
+        self._fit(X)
+        return self
+
+    def fit_transform(self, X: Any, y: Any = None) -> np.ndarray:
+        """Fit, and return the transition matrices without counting twice.
+
+        Parameters
+        ----------
+        X : sequence of length n_systems
+            The systems, as in `fit`.
+        y : None
+            Ignored.
+
+        Returns
+        -------
+        matrices : ndarray of shape (n_systems, n_states, n_states)
+            As from `transform`.
+        """
+        return self._estimate(self._fit(X))
+
+    def transform(self, X: Any) -> np.ndarray:
+        """Return each system's transition matrix on the fitted states.
+
+        Parameters
+        ----------
+        X : sequence of length n_systems
+            The systems, as in `fit`.
+
+        Returns
+        -------
+        matrices : ndarray of shape (n_systems, n_states, n_states)
+            Rows sum to 1. With `flatten`, the shape is (n_systems, n_states ** 2).
+        """
+        systems = self._label(X)
+        counts = self._count(systems, self.lagtime)
+        if self.n_transitions_kept_ is not None:
+            flag_short(systems, _totals(counts), self.n_transitions_kept_)
+        return self._estimate(self._thin(systems, counts)[0])
+
+    def stationary_distributions(self, X: Any = None) -> np.ndarray:
+        """Return each system's equilibrium populations, from its full counts.
+
+        A system that falls into several connected sets of states gets the stationary distribution
+        of each, weighted by the share of its transitions inside that set.
+
+        Parameters
+        ----------
+        X : sequence of length n_systems, default=None
+            The systems, as in `fit`. None stands for the fitted ones.
+
+        Returns
+        -------
+        populations : ndarray of shape (n_systems, n_states)
+            Rows sum to 1.
+        """
+        check_is_fitted(self, "counts_")
+        counts = self.counts_ if X is None else self._count(self._label(X), self.lagtime)
+        return np.array([populations_from_counts(each, self.reversible) for each in counts])
+
+    def implied_timescales(
+        self, X: Any = None, *, n_timescales: int = 3, lagtimes: Sequence[int] | None = None
+    ) -> np.ndarray:
+        """Return each system's slowest timescales, -lagtime / ln|eigenvalue|, from its full counts.
+
+        They are those of the system's most visited connected set of states. A good lag is the
+        shortest one beyond which they level off.
+
+        Parameters
+        ----------
+        X : sequence of length n_systems, default=None
+            The systems, as in `fit`. None stands for the fitted ones.
+        n_timescales : int, default=3
+            How many to return for each system.
+        lagtimes : sequence of int, default=None
+            Lags to try in place of `lagtime`. This needs `X`.
+
+        Returns
+        -------
+        timescales : ndarray of shape (n_systems, n_timescales)
+            In frames, slowest first, and NaN where a system has too few states. With `lagtimes`,
+            the shape is (n_lagtimes, n_systems, n_timescales).
+        """
+        check_is_fitted(self, "counts_")
+        check_integer(n_timescales, "n_timescales")
+        if X is None:
+            if lagtimes is not None:
+                raise ValueError("Counting at other lagtimes needs the trajectories: pass X too.")
+            return self._timescales(self.counts_, self.lagtime, n_timescales)
+        systems = self._label(X)
+        timescales = [
+            self._timescales(self._count(systems, lag), lag, n_timescales)
+            for lag in ([self.lagtime] if lagtimes is None else lagtimes)
+        ]
+        return timescales[0] if lagtimes is None else np.array(timescales)
+
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        """Name the entries of a flattened matrix, such as ``"10->500"``.
+
+        Parameters
+        ----------
+        input_features : None
+            Ignored.
+
+        Returns
+        -------
+        names : ndarray of shape (n_states ** 2,)
+            One string for each pair of states.
+        """
+        check_is_fitted(self, "counts_")
+        labels = self.states_.tolist()
+        return np.array([f"{start}->{end}" for start in labels for end in labels], dtype=object)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        tags.input_tags.two_d_array = False
+        tags.input_tags.three_d_array = True
+        return tags
+
+    @property
+    def _workers(self) -> Workers:
+        return Workers.from_n_jobs(self.n_jobs)
+
+    def _fit(self, X: Any) -> Counts:
+        """Set the attributes, and return the counts after thinning."""
+        check_integer(self.lagtime, "lagtime")
+        for name in ("reversible", "equalize", "flatten"):
+            check_option(getattr(self, name), name, (False, True))
+        systems = read_systems(X, features=self.discretizer is not None)
+        self.discretizer_ = None
+        if self.discretizer is not None:
+            self.discretizer_ = fit_discretizer(self.discretizer, systems)
+            systems = discretize(self.discretizer_, systems)
+        self.states_ = find_states(systems, self._workers)
+        if len(self.states_) == 0:
+            raise ValueError("X holds no state: every frame is a gap (negative or NaN).")
+        _check_size(len(systems), len(self.states_))
+        self.counts_ = self._count(systems, self.lagtime)
+        self.n_transitions_ = _totals(self.counts_)
+        self.n_transitions_kept_ = (
+            choose_length(systems, self.n_transitions_) if self.equalize else None
+        )
+        used, self.cut_off_share_ = self._thin(systems, self.counts_)
+        self.n_transitions_used_ = _totals(used)
+        return used
+
+    def _label(self, X: Any) -> list[System]:
+        check_is_fitted(self, "counts_")
+        systems = read_systems(X, features=self.discretizer_ is not None)
+        return systems if self.discretizer_ is None else discretize(self.discretizer_, systems)
+
+    def _count(self, systems: list[System], lagtime: int) -> Counts:
+        lagtime = check_integer(lagtime, "lagtime")
+
+        def count(system: System) -> tuple[sparse.csr_array, int]:
+            transitions = list_transitions(system, self.states_, lagtime)
+            return transitions.count(), transitions.n_unknown_frames
+
+        strangers, counts = [], []
+        results = self._workers.map(count, systems)
+        for system, (matrix, n_unknown) in zip(systems, results, strict=True):
+            if matrix.nnz == 0:
+                raise ValueError(_explain_no_transition(system, lagtime, n_unknown))
+            if n_unknown:
+                strangers.append(f"{system.name} ({n_unknown:,} of {len(system.frames):,} frames)")
+            counts.append(matrix)
+        if strangers:
+            warn_of_sampling(
+                "States that were not seen in fit count as gaps in "
+                f"{name_rows(strangers, 'system')}. Fit on all systems together to keep them."
+            )
+        return counts
+
+    def _thin(self, systems: list[System], counts: Counts) -> tuple[Counts, np.ndarray]:
+        """Return the counts to estimate from, and the share of each that thinning cut off."""
+        used, shares = list(counts), np.zeros(len(counts))
+        n_kept = self.n_transitions_kept_
+        if n_kept is None:
+            return used, shares
+
+        def thin(index: int) -> None:
+            transitions = list_transitions(systems[index], self.states_, int(self.lagtime))
+            used[index] = transitions.thinned(n_kept).count()
+            shares[index] = cut_off_share(counts[index], used[index])
+
+        too_long = np.flatnonzero(_totals(counts) > LENGTH_TOLERANCE * n_kept)
+        self._workers.map(thin, too_long.tolist())
+        flag_cut_off(systems, shares, n_kept)
+        return used, shares
+
+    def _estimate(self, counts: Counts) -> np.ndarray:
+        n_systems, n_states = len(counts), len(self.states_)
+        _check_size(n_systems, n_states)
+        matrices = np.empty((n_systems, n_states, n_states))
+        self._workers.map(
+            lambda index: estimate_transition_matrix(
+                counts[index], self.reversible, out=matrices[index]
+            ),
+            range(n_systems),
+        )
+        return matrices.reshape(n_systems, -1) if self.flatten else matrices
+
+    def _timescales(self, counts: Counts, lagtime: int, n_timescales: int) -> np.ndarray:
+        cores = [largest_connected_counts(each) for each in counts]
+        left_out = 1 - _totals(cores) / _totals(counts)
+        if (split := np.flatnonzero(left_out > NOTABLE_SHARE)).size:
+            warn_of_sampling(
+                f"At lag {lagtime}, not all states of {name_rows(split, 'system')} reach each "
+                f"other. The timescales leave out up to {left_out.max():.0%} of the transitions, "
+                "and a slower process has not been sampled in both directions."
+            )
+        times = [relaxation_times(core, self.reversible, n_timescales) for core in cores]
+        return lagtime * np.array(times)
+
+
+def _check_size(n_systems: int, n_states: int) -> None:
+    check_fits_in_memory(
+        8 * n_systems * n_states**2,
+        f"A stack of {n_systems:,} transition matrices on {n_states:,} states",
+        "Use fewer states, for instance with a larger min_distance.",
+    )
+
+
+def _totals(counts: Counts) -> np.ndarray:
+    return np.array([each.data.sum() for each in counts])
+
+
+def _explain_no_transition(system: System, lagtime: int, n_unknown: int) -> str:
+    longest = np.diff(system.bounds).max()
+    if longest <= lagtime:
+        cause = "Use a shorter lag."
+    elif n_unknown:
+        cause = f"{n_unknown:,} frames are in states that were not seen in fit."
+    else:
+        cause = "Every pair of frames has a gap (a negative label or NaN) at one end."
+    return (
+        f"No transition in system {system.name} at lagtime {lagtime}: its longest run has "
+        f"{longest} frames. {cause}"
+    )
