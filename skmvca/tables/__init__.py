@@ -1,6 +1,6 @@
 """Read and write the files of the ``skmvca`` command."""
 
-from ._atomic import check_writable, write_atomically
-from ._input import read_text
+import lazy_loader
 
-__all__ = ["check_writable", "read_text", "write_atomically"]
+# The names are listed in __init__.pyi, so that reading plain text does not wait for RDKit.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -6,9 +6,10 @@ import warnings
 import zlib
 from pathlib import Path
 
-import charset_normalizer
+from bs4 import UnicodeDammit
 
 STANDARD_STREAM = "-"
+_USUAL = ("utf-8", "cp1252")
 
 
 def source_name(path: str | Path) -> str:
@@ -31,22 +32,19 @@ def read_bytes(path: str | Path) -> bytes:
 
 def decode(content: bytes, source: str, encoding: str | None = None) -> str:
     """Return `content` as text, from Unicode or Windows-1252 unless `encoding` names another."""
-    # A few names among SMILES are too little to tell code pages apart, and SMILES themselves
-    # look like noise to the detector: hence the short list and the threshold.
-    match = charset_normalizer.from_bytes(
-        content,
-        cp_isolation=[encoding] if encoding else ["utf_8", "utf_16", "utf_32", "cp1252"],
-        threshold=float("inf"),
-        enable_fallback=False,
-    ).best()
-    if match is None:
+    # This tries encodings in a fixed order. Statistical detectors take SMILES for noise, and
+    # then mistake valid UTF-8 for a code page.
+    decoded = UnicodeDammit(content, [encoding] if encoding else [], user_encodings=_USUAL)
+    found = decoded.original_encoding or ""
+    is_expected = found == encoding if encoding else found.startswith(("utf", "cp1252"))
+    if decoded.contains_replacement_characters or not is_expected:
         raise ValueError(
             f"{source} is not text in {encoding or 'UTF-8, UTF-16 or Windows-1252'}. "
-            "Save it as UTF-8."
+            "Save it as UTF-8, or name its encoding."
         )
-    if match.encoding == "cp1252" and not encoding:
+    if found == "cp1252" and not encoding:
         warnings.warn(f"{source} is not Unicode, and was read as Windows-1252.", stacklevel=2)
-    return str(match)
+    return decoded.unicode_markup or ""
 
 
 def read_text(path: str | Path, encoding: str | None = None) -> str:

@@ -1,0 +1,12 @@
+from ._atomic import check_writable as check_writable
+from ._atomic import write_atomically as write_atomically
+from ._formats import check_output as check_output
+from ._formats import read_table as read_table
+from ._formats import write_table as write_table
+from ._input import read_text as read_text
+from ._table import ReadOptions as ReadOptions
+from ._table import Table as Table
+from ._values import plain_label as plain_label
+from ._values import read_groups as read_groups
+from ._values import read_labels as read_labels
+from ._values import read_parts as read_parts
