@@ -61,6 +61,7 @@ SAVED_FORMS = {
     "cr": CSV.replace("\n", "\r"),
     "semicolons": CSV.replace(",", ";"),
     "stated separator": "sep=|\n" + CSV.replace(",", "|"),
+    "bars": CSV.replace(",", "|"),
     "padded": CSV.replace(",", ", "),
     "spaces": CSV.replace(",", "  "),
     "title": "Solubility report,,\n,,\n" + CSV,
@@ -133,6 +134,9 @@ def test_files_without_a_header_lose_no_row(read, text, rows):
         ("scaffold,Canonical_Smiles\nc1ccccc1,Cc1ccccc1\n", "Canonical_Smiles"),
         (",compound\n0,broken\n1,CCCN\n", "compound"),
         ("smiles,y\nbad,1\nworse,2\nCCO,3\n", "smiles"),
+        ("smiles\nCCCO\nCC O\n", "smiles"),
+        ("#smiles,y\nCCCO,1\n", "#smiles"),
+        ("0,1\nCCCO,1\n", "0"),
         ("smiles_length,mol\n3,CCO\n", "mol"),
     ],
 )

@@ -14,7 +14,7 @@ import pandas as pd
 
 from ._input import decode
 from ._layout import HEAD_ROWS, find_layout, table_from_grid
-from ._structure_column import is_structure
+from ._structure_column import are_only_codes, is_structure
 from ._table import ReadOptions, Table, as_text
 
 _SPACES = " "
@@ -121,21 +121,28 @@ def _find_separator(utf8: bytes) -> str:
         n_found = sum(any(map(is_structure, row)) for row in head)
         width, n_even = (Counter(map(len, head)).most_common(1) or [(0, 0)])[0]
         # Spaces also part the words of a cell, so a true separator that works comes first.
-        is_true_separator = separator != _SPACES and width > 1
-        return is_true_separator and 2 * n_found > len(head), n_found, n_even, is_true_separator
+        is_true = separator != _SPACES and width > 1
+        works = is_true and 2 * n_found >= len(head) and not any(map(_is_undivided, head))
+        return works, n_found, n_even if n_found else 0, is_true
 
-    return max(("\t", ";", ",", _SPACES), key=merit)
+    bar = [] if b" |" in utf8 else ["|"]  # After a space, it starts the extension of CXSMILES.
+    return max(["\t", ";", ",", *bar, _SPACES], key=merit)
+
+
+def _is_undivided(row: list[str]) -> bool:
+    """Whether a row is a structure and its name in one cell, as where tabs and spaces mix."""
+    first, *others = _words(row[0]) if len(row) == 1 else [""]
+    return bool(others) and is_structure(first) and not are_only_codes([first])
 
 
 def _with_names_rejoined(rows: Iterator[_Row], head: list[list[str]]) -> Iterator[_Row]:
     """Keep a name of several words in one cell, whether it follows or precedes the structure."""
     data = [row for row in head if any(map(is_structure, row))] or head
-    layout = find_layout(head)
-    if layout.header is not None and not is_structure(head[layout.header][-1]):
-        width = len(head[layout.header])
+    header, widths = find_layout(head).header, set(map(len, data))
+    if header is not None and not is_structure(head[header][-1]):
+        width = max(len(head[header]), min(*widths, 2))
     else:
-        width = len(data[0]) if len(set(map(len, data))) == 1 else 2
-    width = max(width, 2)
+        width = max(*widths, 2) if len(widths) == 1 else 2
     n_first, n_last = (sum(is_structure(row[end]) for row in data) for end in (0, -1))
     for line, words in rows:
         n_extra = len(words) - width
@@ -197,8 +204,12 @@ def _write_columns(cells: pd.DataFrame, file: IO[bytes], separator: str) -> None
 def _as_lines(columns: list[list[str]], separator: str) -> bytes:
     # csv quotes only the line ends it writes, which would leave a lone carriage return bare.
     has_return = any("\r" in "".join(column) for column in columns)
-    quoting = csv.QUOTE_ALL if has_return else csv.QUOTE_MINIMAL
     lines = io.StringIO()
-    writer = csv.writer(lines, delimiter=separator, lineterminator="\n", quoting=quoting)
+    writer = csv.writer(
+        lines,
+        delimiter=separator,
+        lineterminator="\n",
+        quoting=csv.QUOTE_ALL if has_return else csv.QUOTE_MINIMAL,
+    )
     writer.writerows(zip(*columns, strict=True))
     return lines.getvalue().encode()

@@ -44,12 +44,13 @@ def find_layout(head: list[list[Any]]) -> Layout:
     above = [i for i in range(first) if not _is_title(rows[i], rows[first])]
     named = [i for i in range(first) if _names_structures(rows[i][column])]
     wordy = [i for i in above if _could_be_header(rows[i], column)]
-    if named:
-        header = max(named, key=lambda i: (i in above, name_rank(rows[i][column]), i))
-    elif wordy:
-        header = max(wordy, key=lambda i: min(sum(map(bool, rows[i])), n_filled))
-    else:
+    if not named and not wordy:
         return Layout(None, min(above, default=first))
+    # "#SMILES" can be a header, but "SMILES export" above one is a title.
+    header = max(
+        [*reversed(named), *wordy],
+        key=lambda i: (i in above, i in named, min(sum(map(bool, rows[i])), n_filled)),
+    )
     return Layout(header, header + 1)
 
 

@@ -24,13 +24,13 @@ def read_labels(table: Table, column: int, lines: pd.Index) -> np.ndarray:
     written = table.text(column).loc[lines]
     text = written.str.normalize("NFKC").str.lower().str.replace("−", "-")
     is_minus_class = text.eq("-") & text.eq("+").any()
-    text = text[~text.str.fullmatch(_MISSING) | is_minus_class]
+    text = text[~_matches(text, _MISSING) | is_minus_class]
     if text.empty:
         raise ValueError(f"Column {written.name!r} of {table.source} has no values.")
 
     bare = text.str.replace(_BOUND, "", regex=True)
     spelled = _with_decimal_points(bare, table)
-    is_number = spelled.str.fullmatch(_NUMBER)
+    is_number = _matches(spelled, _NUMBER)
     n_distinct = text.nunique()
     has_own_class_each = n_distinct > max(_MOST_RARE_CLASSES, len(text) / 2)
     if 2 * is_number.sum() <= len(text) and not has_own_class_each:
@@ -53,6 +53,11 @@ def read_labels(table: Table, column: int, lines: pd.Index) -> np.ndarray:
     return spelled[is_number].astype(float).reindex(lines).to_numpy()
 
 
+def _matches(text: pd.Series, pattern: str) -> pd.Series:
+    # Without the group, pandas 2 anchors only the first and last of the alternatives.
+    return text.str.fullmatch(f"(?:{pattern})").astype(bool)
+
+
 def _with_decimal_points(text: pd.Series, table: Table) -> pd.Series:
     """Respell numbers with a decimal point and no marks for thousands.
 
@@ -61,8 +66,8 @@ def _with_decimal_points(text: pd.Series, table: Table) -> pd.Series:
     text = text.str.replace("([0-9])[ '\u2019]([0-9]{3})", r"\1\2", regex=True)
     if not text.str.contains(",").any():
         return text
-    as_point = text.str.fullmatch(f"{_NUMBER}|{_COMMA_GROUPED}")
-    as_comma = text.str.fullmatch(f"[-+]?[0-9]+(?:e[-+]?[0-9]+)?|{_DECIMAL_COMMA}|{_POINT_GROUPED}")
+    as_point = _matches(text, f"{_NUMBER}|{_COMMA_GROUPED}")
+    as_comma = _matches(text, f"[-+]?[0-9]+(?:e[-+]?[0-9]+)?|{_DECIMAL_COMMA}|{_POINT_GROUPED}")
     by_point = text.str.replace(",", "")
     by_comma = text.str.replace(".", "").str.replace(",", ".")
     needs_point, needs_comma = (as_point & ~as_comma).any(), (as_comma & ~as_point).any()
@@ -95,7 +100,7 @@ def plain_label(text: str) -> str:
 def read_parts(table: Table, column: int, lines: pd.Index) -> pd.Series:
     """Return the fold or set of those `lines` that have one."""
     labels = _class_names(table.text(column).loc[lines])
-    return labels[~labels.str.fullmatch(_MISSING).astype(bool)]
+    return labels[~_matches(labels, _MISSING)]
 
 
 def read_groups(table: Table, column: int, lines: pd.Index) -> np.ndarray:
@@ -118,7 +123,7 @@ def with_exact_numbers(
         return column
     text = column.mask(column.eq(""))
     cells = text.dropna()
-    if cells.empty or not cells.str.fullmatch(_NUMBER).all():
+    if cells.empty or not _matches(cells, _NUMBER).all():
         return column
     if not all(cell in spellings(float(cell)) for cell in cells.unique().tolist()):
         return column
