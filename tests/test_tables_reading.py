@@ -195,11 +195,13 @@ def test_a_merged_cell_belongs_to_each_of_its_rows(read):
     assert read(file.getvalue(), "book.xlsx").text(1).tolist() == ["a"] * 3
 
 
-def test_parquet_keeps_a_named_index(read):
+def test_parquet_keeps_a_named_index_and_the_digits_of_floats(read):
     frame = pd.DataFrame({"smiles": SMILES}, index=pd.Index(["a", "b", "c"], name="id"))
+    frame["y"] = np.float32([0.1, 2, np.nan])
     table = read(frame.to_parquet(), "table.parquet")
     assert structures(table) == SMILES
     assert table.text(table.find("id")).tolist() == ["a", "b", "c"]
+    assert table.text(table.find("y")).tolist() == ["0.1", "2", ""]
 
 
 @pytest.mark.parametrize(

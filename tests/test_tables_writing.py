@@ -22,7 +22,7 @@ def table(tmp_path):
     return table
 
 
-@pytest.mark.parametrize("suffix", ["csv", "TSV", "smi", "xlsx", "parquet", "csv.gz", "sdf.gz"])
+@pytest.mark.parametrize("suffix", ["csv", "TSV", "smi", "xlsx.gz", "parquet", "csv.gz", "sdf.gz"])
 def test_every_format_keeps_every_cell(table, tmp_path, suffix):
     write_table(table, tmp_path / f"out.{suffix}")
     back = read_table(tmp_path / f"out.{suffix}")
@@ -61,6 +61,12 @@ def test_excel_gets_numbers_as_numbers_and_no_formulas(table, tmp_path):
     write_table(table, tmp_path / "out.xlsx")
     row = openpyxl.load_workbook(tmp_path / "out.xlsx").active[4]
     assert [cell.data_type for cell in row] == ["s", "s", "s", "n", "n"]
+
+
+def test_excel_keeps_control_characters_and_text_that_looks_like_their_escape(table, tmp_path):
+    table.add("note", pd.Series(["\x1b[0m", "a_x0020_b"], index=[2, 4]))
+    write_table(table, tmp_path / "out.xlsx")
+    assert read_table(tmp_path / "out.xlsx").text(-1).tolist() == ["\x1b[0m", "", "a_x0020_b"]
 
 
 def test_a_workbook_keeps_its_other_sheets_titles_and_formats(tmp_path):

@@ -2,6 +2,7 @@
 
 import datetime
 import io
+import re
 from contextlib import suppress
 from typing import IO, Any
 
@@ -13,25 +14,27 @@ from python_calamine import CalamineError, CalamineWorkbook
 from .._validation import name_rows
 from ._layout import HEAD_ROWS, find_layout, table_from_grid
 from ._structure_column import are_only_codes
-from ._table import ReadOptions, SheetOrigin, Table, cell_text, plain_name
+from ._table import ReadOptions, SheetPlace, Table, cell_text, plain_name
 from ._values import with_exact_numbers
 
 _MOST_ROWS = 1_048_575
 _LONGEST_TEXT = 32_767
 _MOST_DIGITS = 15
+# What XML cannot hold, and text that Excel would take for the escape of such a character.
+_NEEDS_ESCAPE = re.compile(f"{ILLEGAL_CHARACTERS_RE.pattern}|_(?=x[0-9A-Fa-f]{{4}}_)")
 
 
 def read_excel(content: bytes, source: str, options: ReadOptions) -> Table:
     """Read the sheet that the user names, or else the first one that holds structures."""
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
-        table, sheet, header_row = _read_best_sheet(book, source, options)
+        table, place = _read_best_sheet(book, source, options)
     except CalamineError as error:
         raise ValueError(f"{source} is not a workbook that can be read: {error}.") from error
     table.is_whole_file = False  # Formulas, for one, are read as their results.
     if b"xl/workbook.xml" in content:  # The only kind of workbook that can be edited.
-        table.sheet_origin = SheetOrigin(content, sheet, header_row)
-    others = [repr(name) for name in book.sheet_names if name != sheet]
+        table.workbook, table.sheet_place = content, place
+    others = [repr(name) for name in book.sheet_names if name != place.sheet]
     if others and options.sheet is None:
         table.notes.append(f"Did not use {name_rows(others, 'sheet')}; see --sheet.")
     return table
@@ -39,17 +42,16 @@ def read_excel(content: bytes, source: str, options: ReadOptions) -> Table:
 
 def _read_best_sheet(
     book: CalamineWorkbook, source: str, options: ReadOptions
-) -> tuple[Table, str, int | None]:
+) -> tuple[Table, SheetPlace]:
     """If no sheet clearly holds structures, the longest one gives the result or the error."""
     sheets = _sheets_to_try(book.sheet_names, options.sheet, source)
     for sheet in sheets:
         with suppress(ValueError):
-            table, header_row = _read_sheet(book, sheet, source, options)
+            table, place = _read_sheet(book, sheet, source, options)
             if not are_only_codes(table.text(table.structure_column)):
-                return table, sheet, header_row
-    sheet = max(sheets, key=lambda name: len(_rows(book, name)))
-    table, header_row = _read_sheet(book, sheet, source, options)
-    return table, sheet, header_row
+                return table, place
+    longest = max(sheets, key=lambda name: len(_rows(book, name)))
+    return _read_sheet(book, longest, source, options)
 
 
 def _sheets_to_try(sheets: list[str], wanted: str | None, source: str) -> list[str]:
@@ -73,7 +75,7 @@ def _rows(book: CalamineWorkbook, name: str) -> list[list[Any]]:
 
 def _read_sheet(
     book: CalamineWorkbook, sheet: str, source: str, options: ReadOptions
-) -> tuple[Table, int | None]:
+) -> tuple[Table, SheetPlace]:
     source = f"sheet {sheet!r} of {source}"
     rows = _rows(book, sheet)
     filled = {n: row for n, row in enumerate(rows, 1) if any(str(cell).strip() for cell in row)}
@@ -82,15 +84,17 @@ def _read_sheet(
     grid = pd.DataFrame(list(filled.values()), index=list(filled), dtype=object)
     layout = find_layout(grid.head(HEAD_ROWS).to_numpy().tolist())
     header_row = None if layout.header is None else int(grid.index[layout.header])
-    return table_from_grid(grid, layout, source, options, "row"), header_row
+    place = SheetPlace(sheet, header_row, width=grid.shape[1])
+    return table_from_grid(grid, layout, source, options, "row"), place
 
 
 def write_excel(table: Table, file: IO[bytes]) -> None:
     """Write a workbook: the one that was read with columns added, or else a new one."""
-    if table.sheet_origin is None:
-        _new_workbook(table).save(file)
-    else:
-        _extended_workbook(table.sheet_origin, table.added).save(file)
+    place = table.sheet_place
+    book = _new_workbook(table) if place is None else _extended_workbook(table, place)
+    saved = io.BytesIO()  # Saving goes back over what it wrote, which gzip does not allow.
+    book.save(saved)
+    file.write(saved.getvalue())
 
 
 def check_fits_excel(table: Table) -> None:
@@ -122,15 +126,14 @@ def _spellings(number: float) -> list[str]:
     return [f"{number:.{_MOST_DIGITS}g}"]
 
 
-def _extended_workbook(origin: SheetOrigin, added: pd.DataFrame) -> openpyxl.Workbook:
+def _extended_workbook(table: Table, place: SheetPlace) -> openpyxl.Workbook:
     # openpyxl saves a formula without its result, which most programs would read as empty.
-    book = openpyxl.load_workbook(io.BytesIO(origin.workbook), data_only=True)
-    sheet = book[origin.sheet]
-    filled = (cell.column for row in sheet.iter_rows() for cell in row if cell.value is not None)
-    last_column = max(*filled, *(merged.max_col for merged in sheet.merged_cells.ranges), 1)
-    for column, (name, values) in enumerate(added.items(), last_column + 1):
-        if origin.header_row is not None:
-            _fill(sheet.cell(origin.header_row, column), name)
+    book = openpyxl.load_workbook(io.BytesIO(table.workbook), data_only=True)
+    sheet = book[place.sheet]
+    last_column = max([place.width, *(merged.max_col for merged in sheet.merged_cells.ranges)])
+    for column, (name, values) in enumerate(table.added.items(), last_column + 1):
+        if place.header_row is not None:
+            _fill(sheet.cell(place.header_row, column), name)
         for row, value in zip(values.index.tolist(), values.tolist(), strict=True):
             _fill(sheet.cell(row, column), value)
     return book
@@ -141,7 +144,7 @@ def _fill(cell: Cell, value: Any) -> Cell:
     if text and _is_native(value):
         cell.value = value
     elif text:
-        cell.value = ILLEGAL_CHARACTERS_RE.sub(lambda match: f"_x{ord(match[0]):04X}_", text)
+        cell.value = _NEEDS_ESCAPE.sub(lambda match: f"_x{ord(match[0]):04X}_", text)
         cell.data_type = "s"  # Or text that starts with "=" would become a formula.
     return cell
 

@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from .._validation import name_rows
@@ -23,12 +24,12 @@ class ReadOptions:
 
 
 @dataclass(frozen=True)
-class SheetOrigin:
+class SheetPlace:
     """Where in a workbook a table lies."""
 
-    workbook: bytes
     sheet: str
     header_row: int | None
+    width: int
 
 
 @dataclass
@@ -42,7 +43,8 @@ class Table:
     separator: str | None = None
     notes: list[str] = field(default_factory=list)  # What the reader decided, for the user.
     is_whole_file: bool = True
-    sheet_origin: SheetOrigin | None = None
+    workbook: bytes = b""
+    sheet_place: SheetPlace | None = None
     sdf_records: list[str] | None = None
     unreadable: dict[int, str] = field(default_factory=dict)  # Why a record gave no SMILES.
     n_added: int = 0
@@ -93,7 +95,9 @@ def as_text(column: pd.Series) -> pd.Series:
     if isinstance(column.dtype, pd.StringDtype):
         return column.fillna("")
     if column.dtype.kind == "f":  # In its own precision, a float32 0.1 is still "0.1".
-        return column.astype("string").fillna("").str.removesuffix(".0")
+        numbers = column.to_numpy(getattr(column.dtype, "numpy_dtype", None), na_value=np.nan)
+        text = pd.Series(numbers.astype(str), column.index, "string")
+        return text.mask(np.isnan(numbers), "").str.removesuffix(".0")
     return pd.Series([cell_text(value) for value in column.tolist()], column.index, "string")
 
 
