@@ -2,11 +2,10 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 import numpy as np
-from rdkit import DataStructs
+from rdkit import Chem, DataStructs
 from rdkit.Chem import rdChemReactions, rdFingerprintGenerator, rdMolDescriptors
 
 from .._packed import PackedBits
@@ -19,6 +18,7 @@ MACCS_BITS = 167
 
 # These list subgraphs or paths, whose number explodes around atoms with many neighbours.
 _ENUMERATING_KINDS = ("rdkit", "topological_torsion", "maccs")
+_UNSATURATED_SP3 = Chem.MolFromSmarts("[^3]=,#*")
 
 
 def default_kind(reactions: bool | None) -> str:
@@ -99,4 +99,16 @@ class Fingerprint:
             if self.kind == "structural"
             else rdChemReactions.CreateDifferenceFingerprintForReaction
         )
-        return partial(make, ReactionFingerPrintParams=params)
+        return lambda reaction: make(_with_pi_bonds_counted(reaction), params)
+
+
+def _with_pi_bonds_counted(reaction: Structure) -> Structure:
+    """Give sulfones and phosphates, in place, the atom types that RDKit gives a reaction SMILES.
+
+    RDKit counts no pi bonds on an atom marked sp3. It does not mark the atoms of a reaction that
+    it reads, but sanitising does.
+    """
+    for mol in (*reaction.GetReactants(), *reaction.GetProducts()):
+        for index, _ in mol.GetSubstructMatches(_UNSATURATED_SP3):
+            mol.GetAtomWithIdx(index).SetHybridization(Chem.HybridizationType.UNSPECIFIED)
+    return reaction

@@ -10,7 +10,7 @@ from rdkit.Chem import rdinchi
 from rdkit.Chem.rdChemReactions import ChemicalReaction, ReactionFromSmiles
 
 from .._columns import as_sequence
-from ._limits import MAX_CHARACTERS, check_size, is_plainly_small
+from ._limits import MAX_CHARACTERS, SAFE_LENGTH, check_size, check_smiles
 
 Structure: TypeAlias = Chem.Mol | ChemicalReaction
 
@@ -86,7 +86,7 @@ def parse(item: Any) -> Structure:
         if isinstance(item, str):
             return _parse_text(item.strip())
         if isinstance(item, Chem.Mol):
-            return _sanitized_molecule(item)
+            return _checked_molecule(item)
         if isinstance(item, ChemicalReaction):
             return _sanitized_reaction(item)
     except RuntimeError as error:  # How RDKit reports a broken invariant.
@@ -126,10 +126,13 @@ def _parse_text(text: str) -> Structure:
         raise ValueError("it holds white space or a character that is not printable ASCII")
     if text.startswith("InChI="):
         return _parse_inchi(text)
+    is_long = len(text) > SAFE_LENGTH
+    if is_long:
+        check_smiles(text)
     if is_reaction(text):
         return _sanitized_reaction(ReactionFromSmiles(text))
-    if not is_plainly_small(text):
-        check_size(_parse_smiles(text, sanitize=False))
+    if is_long:
+        check_size([_parse_smiles(text, sanitize=False)])
     return _parse_smiles(text, sanitize=True)
 
 
@@ -139,7 +142,8 @@ def _parse_smiles(text: str, sanitize: bool) -> Chem.Mol:
         return mol
     with _LOG_LOCK, rdBase.CaptureErrorLog() as log:
         Chem.MolFromSmiles(text, sanitize=sanitize)
-    lines = [_LOG_PREFIX.sub("", line) for line in log.messages.splitlines()]
+    lines = [_LOG_PREFIX.sub("", line).strip("* ") for line in log.messages.splitlines()]
+    lines = [line for line in lines if line and not line.endswith("Violation")]
     if not lines:
         raise ValueError("RDKit cannot read it as SMILES or CXSMILES")
     reason = re.split(r" while parsing| for input", lines[0])[0]
@@ -152,13 +156,17 @@ def _parse_inchi(text: str) -> Chem.Mol:
     if mol is None:
         reason = message or log.strip().rpartition("\n")[2]
         raise ValueError(f"RDKit cannot read this InChI. {reason}".strip())
+    return _checked_molecule(mol)
+
+
+def _checked_molecule(mol: Chem.Mol) -> Chem.Mol:
+    check_size([mol])
     return _sanitized_molecule(mol)
 
 
 def _sanitized_molecule(mol: Chem.Mol) -> Chem.Mol:
     if mol.GetNumAtoms() == 0:
         raise ValueError("the molecule has no atoms")
-    check_size(mol)
     # This sanitises a copy. Drawn hydrogens would give other bits than the molecule's SMILES.
     mol = Chem.RemoveHs(mol)
     Chem.AssignStereochemistry(mol, cleanIt=True, force=True)
@@ -169,4 +177,5 @@ def _sanitized_reaction(reaction: ChemicalReaction) -> ChemicalReaction:
     roles = (reaction.GetReactants(), reaction.GetProducts(), reaction.GetAgents())
     if not (len(roles[0]) and len(roles[1])):
         raise ValueError("a reaction needs both reactants and products")
+    check_size([mol for role in roles for mol in role])
     return make_reaction(*(map(_sanitized_molecule, role) for role in roles))

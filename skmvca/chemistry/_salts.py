@@ -11,7 +11,7 @@ from ._skeleton import skeleton_key
 class Role(IntEnum):
     """What a fragment is likely to be. Of those present, the last is taken for the compound."""
 
-    WATER = 0
+    WATER_OR_PROTON = 0
     MINERAL = 1
     SOLVENT = 2
     OTHER_INORGANIC = 3
@@ -22,7 +22,7 @@ class Role(IntEnum):
 
 # Size alone settles small organic counter-ions, so the list is of those that can outweigh a drug.
 _KNOWN_FRAGMENTS = {
-    Role.WATER: {"water": "O"},
+    Role.WATER_OR_PROTON: {"water": "O"},
     Role.MINERAL: {
         "carbonate": "OC(=O)O",
         "hexafluoroantimonate": "F[Sb-](F)(F)(F)(F)F",
@@ -122,19 +122,23 @@ _CARBON = Chem.MolFromSmarts("[#6]")
 
 
 @cache
-def _roles_by_key() -> dict[bytes, Role]:
-    return {
-        skeleton_key(Chem.MolFromSmiles(smiles)): role
-        for role, fragments in _KNOWN_FRAGMENTS.items()
-        for smiles in fragments.values()
-    }
+def _known_roles() -> dict[int, dict[bytes, Role]]:
+    """Index the known fragments by size first, which spares most fragments their key."""
+    roles: dict[int, dict[bytes, Role]] = {}
+    for role, fragments in _KNOWN_FRAGMENTS.items():
+        for mol in map(Chem.MolFromSmiles, fragments.values()):
+            roles.setdefault(mol.GetNumHeavyAtoms(), {})[skeleton_key(mol)] = role
+    return roles
 
 
 def role_of(fragment: Chem.Mol) -> Role:
     """Classify one connected fragment, in any protonation state."""
-    known = _roles_by_key().get(skeleton_key(fragment))
-    if known is not None:
-        return known
+    size = fragment.GetNumHeavyAtoms()
+    known = _known_roles().get(size)
+    if known and (key := skeleton_key(fragment)) in known:
+        return known[key]
     if fragment.HasSubstructMatch(_CARBON):
         return Role.OTHER_ORGANIC
-    return Role.MINERAL if fragment.GetNumHeavyAtoms() <= 1 else Role.OTHER_INORGANIC
+    if size == 0:
+        return Role.WATER_OR_PROTON
+    return Role.MINERAL if size == 1 else Role.OTHER_INORGANIC

@@ -7,6 +7,9 @@ from rdkit.Chem import rdFingerprintGenerator
 
 KEY_BYTES = 8
 
+_NOT_CARBON = Chem.MolFromSmarts("[!#6]")
+_EVERY_MATCH = Chem.SubstructMatchParameters()
+_EVERY_MATCH.uniquify = False
 _NEIGHBOURHOODS = rdFingerprintGenerator.GetMorganGenerator(
     radius=2, useBondTypes=False, includeRedundantEnvironments=True
 )
@@ -31,8 +34,10 @@ def skeleton_key(mol: Chem.Mol) -> bytes:
     distinct isomers, such as 1-butene and 2-butene.
     """
     mol = without_hydrogens(mol)
-    atoms = map(mol.GetAtomWithIdx, range(mol.GetNumAtoms()))
-    elements = list(map(Chem.Atom.GetAtomicNum, atoms))
+    # Each visit to an atom from Python is slow, so the carbons are skipped.
+    elements = [6] * mol.GetNumAtoms()
+    for (index,) in mol.GetSubstructMatches(_NOT_CARBON, _EVERY_MATCH):
+        elements[index] = mol.GetAtomWithIdx(index).GetAtomicNum()
     counts = _NEIGHBOURHOODS.GetSparseCountFingerprint(mol, customAtomInvariants=elements)
     neutral_size = mol.GetNumAtoms(onlyExplicit=False) - Chem.GetFormalCharge(mol)
     return digest(b"%d %b" % (neutral_size, counts.ToBinary()))

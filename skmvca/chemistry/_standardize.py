@@ -6,6 +6,7 @@ from functools import cache, reduce
 from rdkit import Chem
 from rdkit.Chem.MolStandardize import rdMolStandardize
 
+from ._limits import MAX_ATOMS
 from ._parsing import Structure, make_reaction
 from ._salts import Role, role_of
 from ._skeleton import skeleton_key
@@ -86,12 +87,13 @@ def _neutralized(mol: Chem.Mol) -> Chem.Mol:
         if n_charges == 2 * len(pairs):
             return mol
     # Maps would sway the choice among equal acids, of which a betaine keeps one charged.
-    neutral = rdMolStandardize.Uncharger().uncharge(without_atom_maps(mol))
-    Chem.SanitizeMol(neutral)
+    neutral = without_atom_maps(mol)
+    rdMolStandardize.Uncharger(protonationOnly=True).unchargeInPlace(neutral)
+    neutral.UpdatePropertyCache(strict=False)
     if neutral.HasSubstructMatch(_CHARGE):
-        neutral = _normalizer().normalize(neutral)
-        Chem.SanitizeMol(neutral)
-    return neutral
+        _normalizer().normalizeInPlace(neutral)
+    # A few ions, such as bridged hydrides, have no valid neutral form.
+    return mol if Chem.SanitizeMol(neutral, catchErrors=True) else neutral
 
 
 def _distinct(molecules: Iterable[Chem.Mol]) -> list[Chem.Mol]:
@@ -108,9 +110,9 @@ def _combined(first: Chem.Mol, second: Chem.Mol) -> Chem.Mol:
 
 @cache
 def _normalizer() -> rdMolStandardize.Normalizer:
-    return rdMolStandardize.NormalizerFromData(
-        _SPELLING_RULES, rdMolStandardize.CleanupParameters()
-    )
+    params = rdMolStandardize.CleanupParameters()
+    params.maxRestarts = MAX_ATOMS
+    return rdMolStandardize.NormalizerFromData(_SPELLING_RULES, params)
 
 
 @cache
