@@ -17,3 +17,16 @@ def as_sequence(X: Any) -> list[Any]:
     if len(X.shape) != 1 and tuple(X.shape[1:]) != (1,):
         raise ValueError(f"X must be a single column; got shape {tuple(X.shape)}.")
     return list(np.asarray(X, dtype=object).reshape(-1))
+
+
+def holds_text(X: Any) -> bool:
+    """Tell whether X is a single column with a string in it. A bare string is an error."""
+    shape = getattr(X, "shape", None)
+    if shape is not None:
+        if not shape or tuple(shape[1:]) not in ((), (1,)):
+            return False
+        if getattr(getattr(X, "dtype", None), "kind", "O") in "biufc":
+            return False
+    elif not hasattr(X, "__iter__") or not hasattr(X, "__len__"):
+        return False
+    return any(isinstance(item, str) for item in as_sequence(X))

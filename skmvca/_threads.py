@@ -46,6 +46,10 @@ class Workers:
         allowed = min([_cpu_count(), *(int(limit) for limit in limits if limit.isdigit())])
         return cls(max(allowed, 1), bool(verbose))
 
+    def at_most(self, n_threads: int) -> "Workers":
+        """Return these workers, held to `n_threads`."""
+        return Workers(min(self.n_threads, n_threads), self.verbose)
+
     def map(
         self, task: Callable[[Item], Result], items: Sequence[Item], title: str | None = None
     ) -> list[Result]:

@@ -1,9 +1,14 @@
 """The interface that every metric implements."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+
+from .._heaps import Heaps, offer_block
+from .._threads import check_cancelled, slices
+from ._groups import Groups, add_squares
 
 
 class Points(ABC):
@@ -11,12 +16,21 @@ class Points(ABC):
 
     Rows are named by int64 index arrays. A value must not depend on what else is asked for in the
     same call, and equal rows must give exactly 0. Methods are called from several threads at once.
+
+    A metric needs the three abstract methods, and `sort_keys` for results that do not depend on
+    row order. The others are derived from `block`, and are overridden only for speed.
     """
 
     #: Whether a pair costs so much that a matrix of modest size should be computed only once.
     costly = False
     #: Rows on each side of a block that takes well under a second.
     tile_side = 512
+    #: How many such sides `group_sums` should be given at once.
+    tiles_per_stripe = 1
+    #: The most threads that may work on these points at once.
+    max_threads = 1024
+    #: Whether no dissimilarity can exceed 1, so that one minus it is a similarity.
+    bounded = False
 
     @abstractmethod
     def __len__(self) -> int: ...
@@ -31,4 +45,43 @@ class Points(ABC):
 
     def sort_keys(self) -> np.ndarray | None:
         """Return one sortable key a row, equal only for equal rows, or None if there is none."""
+        return None
+
+    def identity(self) -> Any:
+        """Return something picklable that determines every dissimilarity, to key a cache."""
+        return self
+
+    def paired(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        """Return the dissimilarity of each row to the column at the same position."""
+        values = np.empty(len(rows))
+        order = np.argsort(rows, kind="stable")
+        for run in np.split(order, np.flatnonzero(np.diff(rows[order])) + 1):
+            check_cancelled()
+            values[run] = self.block(rows[run[:1]], columns[run]).ravel()
+        return values
+
+    def offer_nearest(
+        self, rows: np.ndarray, columns: np.ndarray, row_heaps: Heaps, column_heaps: Heaps
+    ) -> None:
+        """Offer each pair to the heaps of its two ends; only once if `rows is columns`."""
+        offer_block(self.block(rows, columns), row_heaps, column_heaps, rows is columns)
+
+    def group_sums(self, left: Groups, right: Groups) -> np.ndarray:
+        """Return the weighted sum of squared dissimilarities across each pair of groups."""
+        sums = np.zeros((left.n_groups, right.n_groups))
+        left_owners, right_owners = left.owners(), right.owners()
+        for down in slices(len(left.members), self.tile_side):
+            for across in slices(len(right.members), self.tile_side):
+                check_cancelled()
+                block = self.block(left.members[down], right.members[across])
+                row_side = left_owners[down], left.weights[down]
+                add_squares(sums, block, *row_side, right_owners[across], right.weights[across])
+        return sums
+
+    def group_sum_floors(self, groups: Groups) -> Callable[[slice, slice], np.ndarray] | None:
+        """Return a much cheaper source of lower bounds on `group_sums`, if there is one."""
+        return None
+
+    def centroids(self, groups: Groups) -> "Points | None":
+        """Return the groups' centres of mass, if the dissimilarity is a Euclidean distance."""
         return None

@@ -1,0 +1,160 @@
+"""Tanimoto dissimilarity, 1 − Σmin / Σmax, of bits and of non-negative counts."""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from .._heaps import Heaps
+from .._packed import PackedBits
+from .._threads import check_cancelled, slices
+from . import _bit_kernels as kernels
+from ._arrays import (
+    as_canonical_csr,
+    as_numeric,
+    byte_keys,
+    check_finite,
+    check_width,
+    refuse_cells,
+    row_chunks,
+    stack_rows,
+)
+from ._bit_floors import BitFloors
+from ._groups import Groups, starts_of
+from ._overlaps import OverlapPoints
+from ._points import Points
+from ._simd import aligned_tile
+
+# Wider bit vectors would not keep a tile in cache, and go the way of counts.
+_MOST_BITS = 16_384
+_ROWS_PER_CHUNK = 4096
+# Floors pay once groups have this many members on average.
+_LEAST_MEMBERS_FOR_FLOORS = 2
+
+
+def tanimoto_points(X: Any) -> Points:
+    """Prepare bits or counts, dense or sparse, in the form that suits their content."""
+    if not isinstance(X, PackedBits):
+        X = as_numeric(X)
+        X = pack_bits(X) or X
+    if isinstance(X, PackedBits) and X.n_bits <= _MOST_BITS:
+        return BitPoints(X)
+    return CountPoints(_as_counts(X))
+
+
+def pack_bits(X: Any) -> PackedBits | None:
+    """Pack a table of zeros and ones; return None for any other table, or one that is too wide."""
+    n_rows, n_bits = X.shape
+    if n_bits > _MOST_BITS:
+        return None
+    data = np.empty((n_rows, -(-n_bits // 8)), np.uint8)
+    for rows in slices(n_rows, _ROWS_PER_CHUNK // 8) if sparse.issparse(X) else row_chunks(X):
+        chunk = X[rows].toarray() if sparse.issparse(X) else X[rows]
+        ones = chunk == 1
+        if np.count_nonzero(ones) + np.count_nonzero(chunk == 0) != chunk.size:
+            return None
+        data[rows] = np.packbits(ones, axis=1, bitorder="little")
+    return PackedBits(data, n_bits)
+
+
+def _as_counts(X: Any) -> sparse.csr_array:
+    if isinstance(X, PackedBits):
+        chunks = [sparse.csr_array(X[rows].unpack()) for rows in slices(len(X), _ROWS_PER_CHUNK)]
+        X = sparse.vstack(chunks, format="csr")
+    counts = as_canonical_csr(as_numeric(X))
+    check_finite(counts)
+    refuse_cells(
+        counts,
+        counts.data < 0,
+        "metric='tanimoto' takes bits or counts, not scaled or signed features (for those, use "
+        "'euclidean' or 'cosine'). Negative values are",
+    )
+    return counts
+
+
+class CountPoints(OverlapPoints):
+    """Non-negative counts, of any width."""
+
+    bounded = True
+
+    def __init__(self, counts: sparse.csr_array) -> None:
+        super().__init__(counts, _clipped_tanimoto, products=False)
+        self._counts = counts
+
+    def extended(self, X: Any) -> Points:
+        return CountPoints(stack_rows(self._counts, _as_counts(X)))
+
+
+def _clipped_tanimoto(shared: np.ndarray, both: np.ndarray) -> np.ndarray:
+    # Fractional counts round, which can leave a nearly equal pair just below zero.
+    return np.maximum(kernels.tanimoto(shared, both), 0.0)
+
+
+class BitPoints(Points):
+    """Bit vectors, which stay packed."""
+
+    bounded = True
+    tile_side = 2048
+
+    def __init__(self, packed: PackedBits) -> None:
+        self._n_bits = packed.n_bits
+        words = np.pad(packed.data, ((0, 0), (0, -packed.data.shape[1] % 8))).view(np.uint64)
+        starts = starts_of(np.bitwise_count(words).sum(axis=1, dtype=np.int64))
+        self._bits = kernels.Bits(words, np.empty(starts[-1], np.uint16), starts)
+        kernels.list_on_bits(self._bits)
+
+    def __len__(self) -> int:
+        return len(self._bits.words)
+
+    def _packed(self) -> PackedBits:
+        return PackedBits(self._bits.words.view(np.uint8)[:, : -(-self._n_bits // 8)], self._n_bits)
+
+    def _tile(self) -> kernels.Tile:
+        totals, shared = np.zeros(kernels.LANES, np.float32), np.zeros(kernels.LANES, np.uint16)
+        return kernels.Tile(aligned_tile(self._n_bits, np.uint8), totals, shared)
+
+    def extended(self, X: Any) -> Points:
+        packed = X if isinstance(X, PackedBits) else pack_bits(as_numeric(X))
+        if packed is None:
+            return CountPoints(_as_counts(self._packed())).extended(X)
+        check_width(packed.n_bits, self._n_bits)
+        return BitPoints(PackedBits(np.vstack([self._packed().data, packed.data]), self._n_bits))
+
+    def sort_keys(self) -> np.ndarray:
+        return byte_keys(self._bits.words)
+
+    def identity(self) -> Any:
+        return "tanimoto", self._bits.words
+
+    def block(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        out = np.empty((len(rows), len(columns)))
+        kernels.fill_block(out, self._bits, self._tile(), rows, columns)
+        return out
+
+    def paired(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        out = np.empty(len(rows))
+        kernels.fill_paired(out, self._bits, rows, columns)
+        return out
+
+    def offer_nearest(
+        self, rows: np.ndarray, columns: np.ndarray, row_heaps: Heaps, column_heaps: Heaps
+    ) -> None:
+        kernels.offer_near_pairs(
+            self._bits, self._tile(), rows, columns, row_heaps, column_heaps, rows is columns
+        )
+
+    def group_sums(self, left: Groups, right: Groups) -> np.ndarray:
+        sums = np.zeros((left.n_groups, right.n_groups))
+        tile, owners = self._tile(), right.owners()
+        # Giant groups go in pieces, so that Ctrl-C gets its turn.
+        n_tiles = max(1, 2**25 // (len(left.members) * kernels.LANES))
+        for piece in slices(len(owners), n_tiles * kernels.LANES):
+            check_cancelled()
+            columns = Groups.singletons(right.members[piece], right.weights[piece])
+            kernels.add_group_sums(sums, self._bits, tile, left, columns, owners[piece])
+        return sums
+
+    def group_sum_floors(self, groups: Groups) -> BitFloors | None:
+        if len(groups.members) < _LEAST_MEMBERS_FOR_FLOORS * groups.n_groups:
+            return None
+        return BitFloors(self._bits, self._n_bits, groups)
