@@ -1,0 +1,128 @@
+"""The clusters at one stage of the work, and scans over their pairs."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from .._heaps import Heaps, offer_block
+from .._jit import kernel
+from .._threads import Workers
+from ..metrics import Groups, Points, StripeLocks, runs_within, tournament
+from ._formulas import cost_from_sum
+from ._merges import Merges
+
+# Keeps a tile of costs within 8 MB.
+_MOST_CLUSTERS_IN_STRIPE = 1024
+
+
+@dataclass(frozen=True)
+class Clusters:
+    """A cluster is its members and one number, its spread."""
+
+    points: Points
+    groups: Groups
+    sizes: np.ndarray
+    spreads: np.ndarray
+    nodes: np.ndarray
+
+    @classmethod
+    def singletons(cls, points: Points, rows: np.ndarray, weights: np.ndarray) -> "Clusters":
+        n_rows = len(rows)
+        groups = Groups.singletons(rows, weights)
+        return cls(points, groups, weights, np.zeros(n_rows), np.arange(n_rows))
+
+    def __len__(self) -> int:
+        return len(self.sizes)
+
+    def after(self, merges: Merges) -> "Clusters":
+        """Return the clusters that `merges` of these leave; their `nodes` refer to `merges`."""
+        labels, nodes, scatter = merges.partition()
+        owners = labels[self.groups.owners()]
+        groups = Groups.from_labels(owners, self.groups.members, self.groups.weights)
+        sizes = groups.sizes()
+        if (centroids := self.points.centroids(groups)) is not None:
+            groups = Groups.singletons(np.arange(len(sizes)), sizes)
+            return Clusters(centroids, groups, sizes, np.zeros(len(sizes)), nodes)
+        spreads = (scatter + np.bincount(labels, self.sizes * self.spreads)) / sizes
+        return Clusters(self.points, groups, sizes, spreads, nodes)
+
+    def _stripes(self) -> list[slice]:
+        # Counting a small cluster as several members limits clusters and members in one go.
+        budget = self.points.tile_side * self.points.tiles_per_stripe
+        loads = np.maximum(self.groups.lengths(), budget // _MOST_CLUSTERS_IN_STRIPE)
+        return runs_within(np.concatenate([[0], np.cumsum(loads)]), budget)
+
+    def _sums(self, down: slice, across: slice) -> np.ndarray:
+        left = self.groups.part(down)
+        if down != across:
+            return self.points.group_sums(left, self.groups.part(across))
+        return self.points.group_sums(left, left) if left.n_groups > 1 else np.zeros((1, 1))
+
+    def _costs(self, sums: np.ndarray, down: slice, across: slice | np.ndarray) -> np.ndarray:
+        row_side = self.sizes[down], self.spreads[down]
+        _sums_to_costs(sums, *row_side, self.sizes[across], self.spreads[across])
+        return sums
+
+    def _for_tiles(
+        self, visit: Callable[[int, int], None], n_stripes: int, workers: Workers
+    ) -> None:
+        workers.at_most(self.points.max_threads).map(
+            lambda tile: visit(*tile), tournament(n_stripes), f"Scanning {len(self):,} clusters"
+        )
+
+    def cheapest_partners(self, k: int, workers: Workers) -> tuple[Heaps, bool]:
+        """List each cluster's k cheapest partners; say if those are exact costs or lower bounds."""
+        floors = self.points.group_sum_floors(self.groups)
+        if floors is None:
+            stripes = self._stripes()
+        else:
+            stripes = runs_within(np.arange(len(self) + 1), _MOST_CLUSTERS_IN_STRIPE)
+        heaps, locks = Heaps.empty(len(self), k), StripeLocks(len(stripes))
+
+        def scan(first: int, second: int) -> None:
+            down, across = stripes[first], stripes[second]
+            costs = self._costs((floors or self._sums)(down, across), down, across)
+            with locks.holding(first, second):
+                offer_block(costs, heaps.part(down), heaps.part(across), first == second)
+
+        self._for_tiles(scan, len(stripes), workers)
+        return heaps, floors is None
+
+    def cost_matrix(self, workers: Workers) -> np.ndarray:
+        """Return the cost of every pair. The diagonal means nothing."""
+        matrix, stripes = np.empty((len(self), len(self))), self._stripes()
+
+        def fill(first: int, second: int) -> None:
+            down, across = stripes[first], stripes[second]
+            costs = self._costs(self._sums(down, across), down, across)
+            matrix[across, down] = costs.T
+            matrix[down, across] = costs
+
+        self._for_tiles(fill, len(stripes), workers)
+        return matrix
+
+    def cost_rows(self, chosen: np.ndarray, workers: Workers) -> np.ndarray:
+        """Return the costs from the `chosen` clusters to all. A cost to itself means nothing."""
+        right = self.groups.take(chosen)
+
+        def compute(down: slice) -> np.ndarray:
+            return self._costs(self.points.group_sums(self.groups.part(down), right), down, chosen)
+
+        return np.vstack(workers.at_most(self.points.max_threads).map(compute, self._stripes())).T
+
+
+@kernel
+def _sums_to_costs(
+    sums: np.ndarray,
+    row_sizes: np.ndarray,
+    row_spreads: np.ndarray,
+    column_sizes: np.ndarray,
+    column_spreads: np.ndarray,
+) -> None:
+    for row in range(sums.shape[0]):
+        size, spread = row_sizes[row], row_spreads[row]
+        for column in range(sums.shape[1]):
+            sums[row, column] = cost_from_sum(
+                sums[row, column], size, spread, column_sizes[column], column_spreads[column]
+            )

@@ -1,0 +1,159 @@
+"""Choose and run the stages that build a tree. Every choice follows from the data alone."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import Any
+
+import fastcluster
+import numpy as np
+
+from .._heaps import NO_PARTNER, Heaps
+from .._threads import Workers
+from .._validation import check_fits_in_memory
+from ..metrics import Points, StoredPoints, condensed_matrix, nearest_among, square_matrix
+from ._chain import finish_on_matrix, finish_on_rows
+from ._clusters import Clusters
+from ._formulas import cost_from_sum
+from ._lists import merge_on_lists
+from ._merges import Merges
+
+#: Returns the result of a named stage, from a cache or by running it.
+Remember = Callable[[str, Callable[[], Any]], Any]
+
+_TOO_LARGE = "The squares of these dissimilarities overflow. Scale the data or the weights down."
+
+
+@dataclass(frozen=True)
+class Plan:
+    """The limits that decide which stages run."""
+
+    #: Up to this many clusters, their matrix is stored and the tree is finished there.
+    most_in_matrix: int
+    #: Partners listed for each row in the first scan. Later scans list more for fewer clusters.
+    n_partners: int = 24
+    #: Scans stop once one merges a smaller share of the clusters than this.
+    least_merged: float = 0.15
+    #: A costly metric is computed once and stored up to this many rows (2.1 GB).
+    most_stored: int = 23_000
+
+    @classmethod
+    def for_rows(cls, n_rows: int) -> "Plan":
+        """Keep the final matrix within 32 MB, or 2.5 kB a row, and never above 2.1 GB."""
+        return cls(min(max(2000, math.isqrt(320 * n_rows)), 16_000))
+
+
+class WardEngine:
+    """The tree of some `rows` of `points`, and the neighbours that are found on the way."""
+
+    def __init__(
+        self,
+        points: Points,
+        rows: np.ndarray,
+        weights: np.ndarray,
+        workers: Workers,
+        remember: Remember = lambda name, stage: stage(),
+        plan: Plan | None = None,
+    ) -> None:
+        self._points, self._rows, self._weights = points, rows, weights
+        self._workers, self._remember = workers, remember
+        self._plan = plan or Plan.for_rows(len(rows))
+
+    @cached_property
+    def source(self) -> tuple[Points, np.ndarray]:
+        """The points to read and their rows; a costly metric is computed once and stored."""
+        n_rows = len(self._rows)
+        if self._points.costly and n_rows <= self._plan.most_stored:
+            matrix = condensed_matrix(self._points, self._rows, self._workers)
+            return StoredPoints(matrix, n_rows), np.arange(n_rows)
+        return self._points, self._rows
+
+    @cached_property
+    def neighbours(self) -> Heaps:
+        """Each row's nearest others by plain dissimilarity."""
+        k = min(self._plan.n_partners, len(self._rows) - 1)
+        return self._remember("neighbours", lambda: nearest_among(*self.source, k, self._workers))
+
+    def ward(self) -> Merges:
+        """Return all merges by Ward's rule, in rising order."""
+        return self._remember("ward", self._ward)
+
+    def other_linkage(self, method: str) -> Merges:
+        """Return all merges of unweighted rows by single, average or complete linkage."""
+        n_rows = len(self._rows)
+        check_fits_in_memory(
+            8.0 * n_rows * (n_rows - 1),
+            f"linkage={method!r} stores all dissimilarities twice, which for {n_rows:,} rows",
+            "linkage='ward' needs no matrix.",
+        )
+        return self._remember(
+            method, partial(self._by_fastcluster, method, self._points, self._rows)
+        )
+
+    def _by_fastcluster(self, method: str, points: Points, rows: np.ndarray) -> Merges:
+        if len(rows) == 1:
+            return Merges.none(1)
+        matrix = condensed_matrix(points, rows, self._workers)
+        try:
+            linkage = fastcluster.linkage(matrix, method, preserve_input=False)
+        except FloatingPointError as error:
+            raise ValueError(_TOO_LARGE) from error
+        return _checked(Merges(len(rows), linkage[:, :2].astype(np.int64), linkage[:, 2] ** 2))
+
+    def _ward(self) -> Merges:
+        weights = self._weights
+        if len(weights) > self._plan.most_in_matrix:
+            return _checked(self._by_scans()).by_height()
+        if (weights == 1).all():
+            return self._by_fastcluster("ward", *self.source)
+        sums = square_matrix(*self.source, self._workers) ** 2
+        sums *= np.outer(weights, weights)
+        costs = cost_from_sum(sums, weights[:, None], 0.0, weights, 0.0)
+        return _checked(finish_on_matrix(costs, weights)).by_height()
+
+    def _by_scans(self) -> Merges:
+        plan, leaves = self._plan, Clusters.singletons(*self.source, self._weights)
+        merges = self._remember("first merges", partial(self._merge_on_neighbours, leaves))
+        clusters, stalled = leaves.after(merges), False
+        while len(clusters) > plan.most_in_matrix and not stalled:
+            made = self._remember(f"merges of {len(clusters)}", partial(self._scan, clusters))
+            stalled = len(made.costs) <= plan.least_merged * len(clusters)
+            merges = merges.followed_by(made, clusters.nodes)
+            clusters = leaves.after(merges)
+        if len(clusters) <= plan.most_in_matrix:
+            last = finish_on_matrix(clusters.cost_matrix(self._workers), clusters.sizes)
+        else:
+            n_rows = max(4, plan.most_in_matrix**2 // len(clusters))
+            last = finish_on_rows(clusters, n_rows, self._workers)
+        return merges.followed_by(last, clusters.nodes)
+
+    def _merge_on_neighbours(self, leaves: Clusters) -> Merges:
+        """Between single rows, the cost rises with the dissimilarity and with either weight."""
+        near, weights = self.neighbours, self._weights
+
+        def costs(dissimilarities: np.ndarray, ones: Any, others: Any) -> np.ndarray:
+            return cost_from_sum(ones * others * dissimilarities**2, ones, 0.0, others, 0.0)
+
+        lists = near._replace(
+            values=costs(_filled(near).values, weights[:, None], weights[near.partners]),
+            limits=costs(near.limits, weights, weights.min()),
+        )
+        return merge_on_lists(leaves, _filled(lists), True, self._workers)
+
+    def _scan(self, clusters: Clusters) -> Merges:
+        n_partners = self._plan.n_partners * min(len(self._rows) // len(clusters), 4)
+        lists, exact = clusters.cheapest_partners(min(n_partners, len(clusters) - 1), self._workers)
+        return merge_on_lists(clusters, _filled(lists), exact, self._workers)
+
+
+def _filled(lists: Heaps) -> Heaps:
+    if lists.partners.max() == NO_PARTNER or not np.isfinite(lists.values).all():
+        raise ValueError(_TOO_LARGE)
+    return lists
+
+
+def _checked(merges: Merges) -> Merges:
+    if not np.isfinite(merges.costs).all():
+        raise ValueError(_TOO_LARGE)
+    return merges

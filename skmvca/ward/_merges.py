@@ -1,0 +1,70 @@
+"""A list of merges, and the partition that it leaves."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+
+class Merges(NamedTuple):
+    """Merge t joins `children[t]` into node `n_leaves + t`; `costs[t]` is its squared height."""
+
+    n_leaves: int
+    children: np.ndarray
+    costs: np.ndarray
+
+    @classmethod
+    def none(cls, n_leaves: int) -> "Merges":
+        return cls(n_leaves, np.empty((0, 2), np.int64), np.empty(0))
+
+    @property
+    def n_clusters(self) -> int:
+        return self.n_leaves - len(self.costs)
+
+    def until(self, n_clusters: int) -> "Merges":
+        """Return the first merges, which leave `n_clusters` clusters."""
+        count = self.n_leaves - n_clusters
+        return Merges(self.n_leaves, self.children[:count], self.costs[:count])
+
+    def followed_by(self, later: "Merges", nodes: np.ndarray) -> "Merges":
+        """Append merges whose leaves are these `nodes`."""
+        first_new = self.n_leaves + len(self.costs)
+        renumbered = np.concatenate([nodes, first_new + np.arange(len(later.costs))])
+        children = np.vstack([self.children, renumbered[later.children]])
+        return Merges(self.n_leaves, children, np.concatenate([self.costs, later.costs]))
+
+    def partition(self) -> "Partition":
+        """Return the clusters that these merges leave, numbered by their first leaves."""
+        n_nodes = self.n_leaves + len(self.costs)
+        roots = np.arange(n_nodes)
+        roots[self.children] = np.arange(self.n_leaves, n_nodes)[:, None]
+        while not np.array_equal(higher := roots[roots], roots):
+            roots = higher
+        leaves = np.arange(self.n_leaves)
+        first_leaf = np.empty(n_nodes, np.int64)
+        first_leaf.fill(self.n_leaves)
+        np.minimum.at(first_leaf, roots[leaves], leaves)
+        nodes = roots[leaves[first_leaf[roots[leaves]] == leaves]]
+        label_of = np.empty(n_nodes, np.int64)
+        label_of[nodes] = np.arange(len(nodes))
+        scatter = np.bincount(label_of[roots[self.n_leaves :]], self.costs / 2, len(nodes))
+        return Partition(label_of[roots[leaves]], nodes, scatter)
+
+    def by_height(self) -> "Merges":
+        """Return the same tree with its merges in rising order."""
+        # Rounding can leave a merge a hair below its children, which must still come first.
+        floors = [0.0] * self.n_leaves
+        for left, right, cost in zip(*self.children.T.tolist(), self.costs.tolist(), strict=True):
+            floors.append(max(cost, floors[left], floors[right]))
+        costs = np.array(floors[self.n_leaves :])
+        order = np.argsort(costs, kind="stable")
+        renumbered = np.arange(len(floors))
+        renumbered[self.n_leaves + order] = renumbered[self.n_leaves :].copy()
+        return Merges(self.n_leaves, renumbered[self.children[order]], costs[order])
+
+
+class Partition(NamedTuple):
+    """Each leaf's cluster; each cluster's node, and its size times its spread."""
+
+    labels: np.ndarray
+    nodes: np.ndarray
+    scatter: np.ndarray
