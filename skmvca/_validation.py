@@ -54,3 +54,19 @@ def check_fits_in_memory(n_bytes: float, what: str, advice: str) -> None:
             f"{what} needs {n_bytes / 1e9:,.1f} GB, but {available / 1e9:,.1f} GB of memory "
             f"is available. {advice}"
         )
+
+
+def check_weights(sample_weight: Any, n_rows: int) -> np.ndarray:
+    """Return one finite, non-negative float64 weight a row, not all of them zero."""
+    if sample_weight is None:
+        return np.ones(n_rows)
+    weights = np.array(np.asarray(sample_weight), dtype=np.float64)
+    if weights.ndim == 0:
+        weights = np.full(n_rows, weights)
+    if weights.shape != (n_rows,):
+        raise ValueError(f"sample_weight must have shape ({n_rows},); got {weights.shape}.")
+    if len(bad := np.flatnonzero(~(np.isfinite(weights) & (weights >= 0)))):
+        raise ValueError(f"sample_weight is negative, NaN or infinite in {name_rows(bad)}.")
+    if not weights.any():
+        raise ValueError("Every sample weight is zero; at least one must be positive.")
+    return weights
