@@ -1,0 +1,92 @@
+"""Read the number of natural groups off a Ward tree.
+
+Heights alone cannot tell: they grow with a cluster's size, and halving a featureless line already
+drops the cost eightfold. So each merge is judged by the geometry that the heights imply. Its cost
+gives the distance between the centres of its two sides, and each side's own last merge gives that
+side's reach, half its length along its longest axis. Two pieces of one continuous cloud touch, so
+their centres are no further apart than their two reaches, in any dimension and at any scale.
+Centres further apart leave a gap, which counts if so many rows would seldom leave it by chance.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from .ward import Merges
+
+# Only the last merges are judged, so this is the most groups that can be found.
+_MOST_GROUPS = 4096
+# Ward's cuts are uneven and ragged, which understates a reach by up to this factor.
+_SLACK = 1.2
+# How often chance may leave a gap that counts.
+_FALSE_ALARMS = 1e-3
+# The share of a uniform line's scatter that halving it removes.
+_LINE_SHARE = 0.75
+
+
+class _Nodes(NamedTuple):
+    """For every node of a tree: its weight, distinct rows, scatter, and its last merge's part."""
+
+    weights: np.ndarray
+    counts: np.ndarray
+    scatter: np.ndarray
+    last_scatter: np.ndarray
+
+
+def natural_cluster_count(merges: Merges, weights: np.ndarray) -> int:
+    """Count the groups that gaps set apart, given merges in rising order and the leaves' weights.
+
+    The cut is the one that undoes the most merges across gaps, less the merges that it undoes for
+    nothing. Without a gap it is one cluster.
+    """
+    n_judged = min(int(np.count_nonzero(merges.costs)), _MOST_GROUPS - 1)
+    if n_judged == 0:
+        return 1
+    first = len(merges.costs) - n_judged
+    gaps = _cross_gaps(_describe(merges, weights, first), merges.children[first:])
+
+    # Merges are undone from the last. One is needed once it, or a gap below it, has been undone.
+    needed_from = np.full(merges.n_leaves + len(merges.costs), n_judged)
+    for merge in range(n_judged):
+        below = needed_from[merges.children[first + merge]].min()
+        needed_from[merges.n_leaves + first + merge] = (
+            n_judged - 1 - merge if gaps[merge] else below
+        )
+    n_needed = np.bincount(needed_from[-n_judged:], minlength=n_judged + 1)[:-1].cumsum()
+    merits = gaps[::-1].cumsum() - (np.arange(1, n_judged + 1) - n_needed)
+    return 1 + int(np.argmax([0, *merits]))
+
+
+def _describe(merges: Merges, weights: np.ndarray, first: int) -> _Nodes:
+    """Describe the nodes that merge `first` and the later ones join or make."""
+    n_leaves = merges.n_leaves
+    labels, nodes, scatter = merges.until(n_leaves - first).partition()
+    # Copies of a row are no evidence for a gap, even where each has a leaf of its own.
+    _, one_each = np.unique(
+        merges.until(1 + np.count_nonzero(merges.costs)).partition().labels, return_index=True
+    )
+    last_scatter = np.concatenate([np.zeros(n_leaves), merges.costs / 2])
+    totals = np.zeros((len(last_scatter), 3))
+    totals[nodes] = np.column_stack(
+        [np.bincount(labels, weights), np.bincount(labels[one_each]), scatter]
+    )
+    for node, sides in enumerate(merges.children[first:], n_leaves + first):
+        totals[node] = totals[sides].sum(axis=0)
+        totals[node, 2] += last_scatter[node]
+    return _Nodes(totals[:, 0], totals[:, 1], totals[:, 2], last_scatter)
+
+
+def _cross_gaps(nodes: _Nodes, sides: np.ndarray) -> np.ndarray:
+    """Tell which of the tree's last merges, those that join these `sides`, cross a gap."""
+    weights, counts, scatter, last_scatter = (values[sides] for values in nodes)
+    distance = np.sqrt(nodes.last_scatter[-len(sides) :] * (1 / weights).sum(axis=1))
+    reach = _SLACK * 2 * np.sqrt(last_scatter / weights).sum(axis=1)
+    # The smaller side limits the evidence, and two rows only mark the ends.
+    n_rows = 4 / (1 / counts).sum(axis=1)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        n_axes = np.maximum(1, _LINE_SHARE * scatter.sum(axis=1) / last_scatter.sum(axis=1))
+        filled = 2 * reach / (reach + distance)
+        # n rows on a line leave all but the share `filled` empty with a chance of about
+        # n * filled ** (n - 2). Each further axis is a further look at the sides' reach.
+        log_chance = np.log(n_rows) + (n_rows - 2) * n_axes * np.log(filled)
+    return log_chance < np.log(_FALSE_ALARMS)
