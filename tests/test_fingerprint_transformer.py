@@ -43,9 +43,9 @@ def fingerprints(X, *args, **params):
     return matrix.toarray() if params.get("sparse_output") else matrix
 
 
-def raw_rdkit(generator, counts=False):
+def raw_rdkit(generator, counts=False, smiles=SMILES):
     make = generator.GetCountFingerprintAsNumPy if counts else generator.GetFingerprintAsNumPy
-    return [make(Chem.MolFromSmiles(smiles)) for smiles in SMILES]
+    return [make(Chem.MolFromSmiles(text)) for text in smiles]
 
 
 def raw_reactions(make, reactions, n_bits):
@@ -304,3 +304,27 @@ def test_fitting_changes_no_parameter_and_rows_are_independent():
     whole = transformer.fit_transform(SMILES)
     assert transformer.get_params() == params
     np.testing.assert_array_equal(transformer.transform(SMILES[::-3]), whole[::-3])
+
+
+@pytest.mark.parametrize("standardize", [False, True])
+def test_stereochemistry_survives_every_notation(standardize):
+    mol = Chem.MolFromSmiles("C/C=C\\[C@H](N)C(=O)[O-].[Na+]")
+    forms = [
+        Chem.MolToSmiles(mol),
+        mol,
+        Chem.AddHs(mol),
+        pickle.loads(pickle.dumps(mol)),
+        Chem.MolFromMolBlock(Chem.MolToMolBlock(mol)),
+        Chem.MolToInchi(mol),
+    ]
+    isomers = ["C/C=C/[C@H](N)C(=O)[O-].[Na+]", "C/C=C\\[C@@H](N)C(=O)[O-].[Na+]"]
+    X = fingerprints(forms + isomers, include_chirality=True, standardize=standardize)
+    assert (X[0] == X).all(axis=1).tolist() == [True] * len(forms) + [False] * len(isomers)
+
+
+@pytest.mark.parametrize("kind", GENERATORS)
+def test_salts_and_metal_complexes_equal_raw_rdkit(kind, data_dir):
+    column = pd.read_csv(data_dir / "labelled" / "tox21.csv")["smiles"]
+    smiles = [text for text in column[::10] if "[" in text and Chem.MolFromSmiles(text)]
+    expected = raw_rdkit(GENERATORS[kind](), smiles=smiles)
+    np.testing.assert_array_equal(fingerprints(smiles, kind), expected)

@@ -9,7 +9,7 @@ from tqdm import tqdm
 
 from .._threads import slices
 from .._validation import name_rows
-from ._parsing import Structure, is_reaction, parse, parse_structure
+from ._parsing import Structure, is_reaction, parse
 
 Result = TypeVar("Result")
 
@@ -41,13 +41,16 @@ def map_chunks(
 
 
 def map_structures(
-    task: Callable[[Structure], Result], items: Sequence[Any], fallback: Result
+    task: Callable[[Structure], Result],
+    items: Sequence[Any],
+    fallback: Result,
+    stereo: bool = False,
 ) -> tuple[list[Result], dict[int, str]]:
     """Return `task(structure)` for each item, or `fallback` and a reason where that fails."""
     results, errors = [], {}
     for row, item in enumerate(items):
         try:
-            results.append(task(parse(item)))
+            results.append(task(parse(item, stereo)))
         except (ValueError, RuntimeError) as error:
             results.append(fallback)
             errors[row] = " ".join(str(error).split())
@@ -94,7 +97,8 @@ def _quietly(task: Callable[[Sequence[Any]], Result], items: Sequence[Any]) -> R
 
 def _reads(item: Any) -> bool:
     try:
-        parse_structure(item)
+        with rdBase.BlockLogs():
+            parse(item)
     except ValueError:
         return False
     return True

@@ -87,6 +87,4 @@ def _plain_smiles(mol: Chem.Mol) -> str:
 def _sides(structure: Structure) -> list[list[Chem.Mol]]:
     if isinstance(structure, Chem.Mol):
         return [[structure]]
-    # Copies, because the reaction owns its molecules and may be freed before them.
-    sides = structure.GetReactants(), structure.GetProducts()
-    return [[Chem.Mol(mol) for mol in side] for side in sides]
+    return [list(structure.GetReactants()), list(structure.GetProducts())]

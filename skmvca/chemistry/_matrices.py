@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from itertools import chain
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from scipy import sparse
@@ -14,24 +14,25 @@ from ._fingerprints import Fingerprint
 from ._parsing import Structure
 from ._standardize import standardize, without_atom_maps
 
-Block = PackedBits | sparse.csr_array
+Block: TypeAlias = PackedBits | sparse.csr_array
 
 
 def make_block(
     fingerprint: Fingerprint, use_parent: bool, dtype: np.dtype, items: Sequence[Any]
 ) -> tuple[Block, dict[int, str]]:
     """Return the fingerprints of `items`, empty for bad rows, and the reason for each of those."""
+    stereo = fingerprint.include_chirality
 
     def prepare(structure: Structure) -> Structure:
         if not use_parent:
             return structure
         # Atom maps reach a fingerprint only by way of stereochemistry.
         parent = standardize(structure)
-        return without_atom_maps(parent) if fingerprint.include_chirality else parent
+        return without_atom_maps(parent) if stereo else parent
 
     if not fingerprint.counts:
         make_bits, no_bits = fingerprint.bit_maker(), bytes(fingerprint.n_bytes)
-        bits, errors = map_structures(lambda s: make_bits(prepare(s)), items, no_bits)
+        bits, errors = map_structures(lambda s: make_bits(prepare(s)), items, no_bits, stereo)
         return fingerprint.pack(bits), errors
 
     make_counts = fingerprint.count_maker()
@@ -45,7 +46,7 @@ def make_block(
         return counts
 
     no_counts: dict[int, int] = {}
-    rows, errors = map_structures(count, items, no_counts)
+    rows, errors = map_structures(count, items, no_counts, stereo)
     values = np.fromiter(chain.from_iterable(row.values() for row in rows), dtype=np.int32)
     columns = np.fromiter(chain.from_iterable(rows), dtype=np.int32)
     starts = np.cumsum([0, *map(len, rows)], dtype=np.int32)

@@ -77,18 +77,21 @@ def parse_structure(item: Any) -> Structure:
     3
     """
     with rdBase.BlockLogs():
-        return parse(item)
+        return parse(item, stereo=True)
 
 
-def parse(item: Any) -> Structure:
-    """Do the work of `parse_structure`, for callers that have silenced RDKit already."""
+def parse(item: Any, stereo: bool = False) -> Structure:
+    """Do the work of `parse_structure`, for callers that have silenced RDKit already.
+
+    Perceiving stereochemistry is a quarter of the cost, so it is skipped unless asked for.
+    """
     try:
         if isinstance(item, str):
-            return _parse_text(item.strip())
+            return _parse_text(item.strip(), stereo)
         if isinstance(item, Chem.Mol):
-            return _checked_molecule(item)
+            return _checked_molecule(item, stereo)
         if isinstance(item, ChemicalReaction):
-            return _sanitized_reaction(item)
+            return _sanitized_reaction(item, stereo)
     except RuntimeError as error:  # How RDKit reports a broken invariant.
         raise ValueError(" ".join(str(error).split()[:20])) from None
     if item is None or str(item) in ("nan", "<NA>"):
@@ -117,7 +120,7 @@ def make_reaction(
     return reaction
 
 
-def _parse_text(text: str) -> Structure:
+def _parse_text(text: str, stereo: bool) -> Structure:
     if not text:
         raise ValueError("the string is empty")
     if len(text) > MAX_CHARACTERS:
@@ -125,15 +128,19 @@ def _parse_text(text: str) -> Structure:
     if not _NOTATION.fullmatch(text):
         raise ValueError("it holds white space or a character that is not printable ASCII")
     if text.startswith("InChI="):
-        return _parse_inchi(text)
+        return _checked_molecule(_parse_inchi(text), stereo)
     is_long = len(text) > SAFE_LENGTH
     if is_long:
         check_smiles(text)
     if is_reaction(text):
-        return _sanitized_reaction(ReactionFromSmiles(text))
+        return _sanitized_reaction(ReactionFromSmiles(text), stereo)
+    mol = _parse_smiles(text, sanitize=False)
     if is_long:
-        check_size([_parse_smiles(text, sanitize=False)])
-    return _parse_smiles(text, sanitize=True)
+        check_size([mol])
+    if stereo or "|" in text or mol.GetNumHeavyAtoms() < mol.GetNumAtoms():
+        return _parse_smiles(text, sanitize=True)
+    Chem.SanitizeMol(mol)
+    return mol
 
 
 def _parse_smiles(text: str, sanitize: bool) -> Chem.Mol:
@@ -156,26 +163,27 @@ def _parse_inchi(text: str) -> Chem.Mol:
     if mol is None:
         reason = message or log.strip().rpartition("\n")[2]
         raise ValueError(f"RDKit cannot read this InChI. {reason}".strip())
-    return _checked_molecule(mol)
+    return mol
 
 
-def _checked_molecule(mol: Chem.Mol) -> Chem.Mol:
+def _checked_molecule(mol: Chem.Mol, stereo: bool) -> Chem.Mol:
     check_size([mol])
-    return _sanitized_molecule(mol)
+    return _sanitized_molecule(mol, stereo)
 
 
-def _sanitized_molecule(mol: Chem.Mol) -> Chem.Mol:
+def _sanitized_molecule(mol: Chem.Mol, stereo: bool) -> Chem.Mol:
     if mol.GetNumAtoms() == 0:
         raise ValueError("the molecule has no atoms")
     # This sanitises a copy. Drawn hydrogens would give other bits than the molecule's SMILES.
     mol = Chem.RemoveHs(mol)
-    Chem.AssignStereochemistry(mol, cleanIt=True, force=True)
+    if stereo:
+        Chem.AssignStereochemistry(mol, cleanIt=True, force=True)
     return mol
 
 
-def _sanitized_reaction(reaction: ChemicalReaction) -> ChemicalReaction:
+def _sanitized_reaction(reaction: ChemicalReaction, stereo: bool) -> ChemicalReaction:
     roles = (reaction.GetReactants(), reaction.GetProducts(), reaction.GetAgents())
     if not (len(roles[0]) and len(roles[1])):
         raise ValueError("a reaction needs both reactants and products")
     check_size([mol for role in roles for mol in role])
-    return make_reaction(*(map(_sanitized_molecule, role) for role in roles))
+    return make_reaction(*([_sanitized_molecule(mol, stereo) for mol in role] for role in roles))

@@ -23,7 +23,10 @@ def digest(data: bytes) -> bytes:
 def without_hydrogens(mol: Chem.Mol) -> Chem.Mol:
     """Make implicit the hydrogens that parsing keeps, such as deuterium."""
     if 0 < mol.GetNumHeavyAtoms() < mol.GetNumAtoms():
-        return Chem.RemoveAllHs(mol)
+        # Sanitising would fail where a hydride bridged two atoms.
+        mol = Chem.RemoveAllHs(mol, sanitize=False)
+        mol.UpdatePropertyCache(strict=False)
+        Chem.FastFindRings(mol)
     return mol
 
 
