@@ -14,7 +14,7 @@ from .._validation import check_fits_in_memory
 from ._points import Points
 from ._sqrt_js_kernels import LANES, ROW_SUM_TOLERANCE, SparseRows, add_divergences, store_matrix
 
-_ENTRIES_PER_BLOCK = 5e7
+_ENTRIES_PER_BLOCK = 4e8
 _BYTES_PER_ENTRY = 20
 _ACCEPTED = (
     "sqrt_js needs transition matrices on shared states, of shape (n_systems, n_states, n_states) "

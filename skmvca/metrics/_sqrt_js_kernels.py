@@ -14,7 +14,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from llvmlite import ir
-from numba import float64
+from numba import float64, int64, void
+from numba.core import cgutils
 from numba.extending import intrinsic
 
 from .._jit import helper, kernel
@@ -39,35 +40,65 @@ class SparseRows(NamedTuple):
     p_log_p: np.ndarray
 
 
-@intrinsic
-def _multiply_add(typing_context: Any, a: Any, b: Any, c: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        double = ir.DoubleType()
-        prototype = ir.FunctionType(double, [double] * 3)
-        fused = builder.module.declare_intrinsic("llvm.fmuladd", [double], prototype)
-        return builder.call(fused, arguments)
-
-    return float64(float64, float64, float64), generate
+def _splat(builder: Any, value: Any, width: int) -> Any:
+    """Emit a vector that holds `value` in each of `width` lanes."""
+    empty, index = ir.VectorType(value.type, width)(None), ir.IntType(32)
+    first = builder.insert_element(empty, value, index(0))
+    return builder.shuffle_vector(first, empty, ir.VectorType(index, width)(None))
 
 
-@helper
-def _x_log_x(x: float) -> float:
-    """Return x ln x to double precision. Unlike a call to `math.log`, this vectorises."""
-    bits = np.float64(x).view(np.int64)
-    exponent = (bits - _SQRT_HALF_BITS) >> 52
-    mantissa = np.int64(bits - (exponent << 52)).view(np.float64)
+def _emit_x_log_x(builder: Any, x: Any) -> Any:
+    """Emit x ln x, to double precision, for a vector. A call to `log` would not vectorise."""
+    reals, width = x.type, x.type.count
+    longs, ints = ir.VectorType(ir.IntType(64), width), ir.VectorType(ir.IntType(32), width)
+    multiply_add = cgutils.get_or_insert_function(
+        builder.module, ir.FunctionType(reals, [reals] * 3), f"llvm.fmuladd.v{width}f64"
+    )
+    bits = builder.bitcast(x, longs)
+    exponent = builder.ashr(builder.sub(bits, longs(_SQRT_HALF_BITS)), longs(52))
+    mantissa = builder.bitcast(builder.sub(bits, builder.shl(exponent, longs(52))), reals)
     # ln(mantissa) = 2 atanh(z) with |z| < 0.172, where nine terms of the series suffice.
-    z = (mantissa - 1.0) / (mantissa + 1.0)
-    square = z * z
-    series = _multiply_add(2 / 17, square, 2 / 15)
-    series = _multiply_add(series, square, 2 / 13)
-    series = _multiply_add(series, square, 2 / 11)
-    series = _multiply_add(series, square, 2 / 9)
-    series = _multiply_add(series, square, 2 / 7)
-    series = _multiply_add(series, square, 2 / 5)
-    series = _multiply_add(series, square, 2 / 3)
-    series = _multiply_add(series, square, 2.0)
-    return x * _multiply_add(series, z, np.int32(exponent) * _LN_2)
+    z = builder.fdiv(builder.fsub(mantissa, reals(1.0)), builder.fadd(mantissa, reals(1.0)))
+    square, series = builder.fmul(z, z), reals(2 / 17)
+    for power in range(15, 0, -2):
+        series = builder.call(multiply_add, [series, square, reals(2 / power)])
+    whole = builder.fmul(builder.sitofp(builder.trunc(exponent, ints), reals), reals(_LN_2))
+    return builder.fmul(x, builder.call(multiply_add, [series, z, whole]))
+
+
+@intrinsic
+def _x_log_x(typing_context: Any, x: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        result = _emit_x_log_x(builder, _splat(builder, arguments[0], 1))
+        return builder.extract_element(result, ir.IntType(32)(0))
+
+    return float64(float64), generate
+
+
+@intrinsic
+def _add_terms(typing_context: Any, sums: Any, panel: Any, j: Any, p: Any, p_log_p: Any) -> Any:
+    """Add f(p) + f(q) - f(p + q) to `sums` in every lane, with q and f(q) from `panel[j]`."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        vector = ir.VectorType(ir.DoubleType(), LANES)
+        sums, panel = (
+            builder.bitcast(
+                context.make_array(kind)(context, builder, array).data, vector.as_pointer()
+            )
+            for kind, array in zip(signature.args[:2], arguments[:2], strict=True)
+        )
+        index = arguments[2].type
+        first = builder.mul(arguments[2], index(2))
+        q, q_log_q = (
+            builder.load(builder.gep(panel, [builder.add(first, index(half))]), align=8)
+            for half in (0, 1)
+        )
+        p, p_log_p = (_splat(builder, value, LANES) for value in arguments[3:])
+        mixed = _emit_x_log_x(builder, builder.fadd(p, q))
+        terms = builder.fsub(builder.fadd(p_log_p, q_log_q), mixed)
+        builder.store(builder.fadd(builder.load(sums, align=8), terms), sums, align=8)
+
+    return void(sums, panel, int64, float64, float64), generate
 
 
 @kernel
@@ -130,7 +161,7 @@ def add_divergences(
     q and q ln q of the columns' current row, transposed.
     """
     starts, destinations, probabilities, p_log_p = stack
-    sums = np.empty(panel.shape[2])  # A constant length would be unrolled, not vectorised.
+    sums = np.empty(LANES)
     for state in range(len(weights)):
         if weights[state] == 0:
             continue
@@ -140,13 +171,11 @@ def add_divergences(
                 panel[destinations[entry], 1, lane] = p_log_p[entry]
         for row in range(len(rows)):
             system = rows[row]
-            for lane in range(len(sums)):
+            for lane in range(LANES):
                 sums[lane] = 2 * _LN_2
-            for entry in range(starts[system, state], starts[system, state + 1]):
-                p, own, destination = probabilities[entry], p_log_p[entry], destinations[entry]
-                for lane in range(len(sums)):
-                    mixed = _x_log_x(p + panel[destination, 0, lane])
-                    sums[lane] += (own + panel[destination, 1, lane]) - mixed
+            start, end = np.uint64(starts[system, state]), np.uint64(starts[system, state + 1])
+            for entry in range(start, end):
+                _add_terms(sums, panel, destinations[entry], probabilities[entry], p_log_p[entry])
             for lane in range(len(columns)):
                 doubled = sums[lane]
                 if doubled < _CANCELLED:
