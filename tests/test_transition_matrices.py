@@ -8,6 +8,7 @@ from deeptime.markov.msm import MarkovStateModel, MaximumLikelihoodMSM
 from hypothesis import assume, given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 from sklearn.cluster import DBSCAN, KMeans
 from sklearn.decomposition import PCA
@@ -16,8 +17,9 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from skmvca import RegularSpaceDiscretizer, SamplingWarning, TransitionMatrixTransformer
+from skmvca.dynamics._estimation import estimate_transition_matrix
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error", "ignore:Using eigenvalues")
 runs = st.lists(st.lists(st.integers(-1, 5), max_size=30), min_size=1, max_size=3)
 
 
@@ -32,7 +34,6 @@ def pairs_of(system, lagtime):
     return [pair for pair in pairs if min(pair) >= 0]
 
 
-@pytest.mark.filterwarnings("ignore:Using eigenvalues")
 @pytest.mark.parametrize("reversible", [False, True])
 @pytest.mark.parametrize(("n_states", "lagtime", "stay"), [(8, 1, 3), (30, 7, 300)])
 def test_agrees_with_deeptime(reversible, n_states, lagtime, stay):
@@ -55,6 +56,19 @@ def test_reversible_estimate_far_from_equilibrium():
     plain = TransitionMatrixTransformer().fit_transform([downhill])
     reversible = TransitionMatrixTransformer(reversible=True).fit_transform([downhill])
     assert_allclose(reversible, plain, atol=1e-9)
+
+
+@given(st.integers(2, 40), st.integers(1, 7), st.integers(0, 999))
+def test_reversible_estimate_converges_on_lopsided_counts(n_states, decades, seed):
+    rng = np.random.default_rng(seed)
+    shape = (n_states, n_states)
+    counts = (10 ** rng.uniform(0, decades, shape) * (rng.random(shape) < 0.1)).astype(int)
+    counts[0, 1] += 1
+    matrix = estimate_transition_matrix(csr_array(counts), reversible=True)
+    assert (matrix[counts > 0] > 0).all()
+    # At the maximum, the model expects as many crossings between two states as were seen.
+    expected = counts.sum(axis=1, keepdims=True) * matrix
+    assert_allclose(expected + expected.T, counts + counts.T, rtol=1e-9)
 
 
 @given(runs, st.integers(1, 4), st.booleans(), st.sampled_from([1, 10**12]))
@@ -147,6 +161,12 @@ def test_only_long_systems_are_thinned_and_the_number_is_fixed_at_fit():
     assert_array_equal(model.implied_timescales(), full.implied_timescales())
     with pytest.warns(SamplingWarning, match=r"Too short: system 1 \(499\)"):
         model.transform([systems[0], systems[0][:500]])
+
+
+def test_thinning_samples_the_whole_run():
+    phases = np.repeat(np.arange(5), 2000)
+    model = TransitionMatrixTransformer().fit([np.arange(1001) % 5, phases])
+    assert_array_equal(model.transform([phases])[0], np.eye(5))
 
 
 def test_thinning_does_not_lock_onto_a_period():
@@ -256,3 +276,16 @@ def test_flattened_matrices_feed_pandas_and_pca():
     assert frame.columns.tolist() == ["0->0", "0->10", "10->0", "10->10"]
     assert frame.index.tolist() == ["m0", "m1", "m2", "m3"]
     assert make_pipeline(model, PCA(2)).fit_transform(list(systems)).shape == (4, 2)
+    with pytest.raises(ValueError, match="needs flatten=True"):
+        TransitionMatrixTransformer().set_output(transform="pandas")
+
+
+def test_alanine_dipeptide_has_the_timescales_that_deeptime_finds(data_dir):
+    with np.load(data_dir / "dynamics" / "ala2_phi_psi.npz") as archive:
+        system = list(archive.values())
+    discretizer = RegularSpaceDiscretizer(0.6, period=2 * np.pi)
+    model = TransitionMatrixTransformer(10, discretizer=discretizer, reversible=True).fit([system])
+    labels = [model.discretizer_.predict(run) for run in system]
+    counts = TransitionCountEstimator(10, "sliding").fit_fetch(labels).submodel_largest()
+    peer = MaximumLikelihoodMSM(maxerr=1e-13).fit_fetch(counts)
+    assert_allclose(model.implied_timescales()[0], peer.timescales(3), rtol=1e-6)

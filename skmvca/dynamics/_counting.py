@@ -11,7 +11,7 @@ from ._systems import System
 
 # Labels below this index a table; larger ones are searched for.
 _TABLE_SIZE = 2**20
-_GOLDEN_RATIO = (1 + 5**0.5) / 2
+_N_STRETCHES = 10
 
 
 class Transitions(NamedTuple):
@@ -22,14 +22,17 @@ class Transitions(NamedTuple):
     n_unknown_frames: int
 
     def thinned(self, n_kept: int) -> "Transitions":
-        """Keep one transition from each of `n_kept` equal stretches of time."""
-        stretch = np.arange(n_kept + 1)
-        edges = stretch * len(self.codes) // n_kept
-        # A fixed stride could lock onto a periodic motion and see only one of its phases.
-        offsets = (stretch[:-1] * _GOLDEN_RATIO % 1 * np.diff(edges)).astype(np.int64)
-        return self._replace(codes=self.codes[edges[:-1] + offsets])
+        """Keep `n_kept` transitions, in a few unbroken stretches spread evenly over the time.
 
-    def count(self) -> sparse.csr_array:
+        Overlapping windows share their noise. Transitions picked one by one would not, and would
+        leave a long system less noisy than a short one with as many.
+        """
+        sizes = np.diff(np.arange(_N_STRETCHES + 1) * n_kept // _N_STRETCHES)
+        skipped = (np.arange(_N_STRETCHES) + 0.5) * (len(self.codes) - n_kept) / _N_STRETCHES
+        kept = np.arange(n_kept) + np.repeat(skipped.astype(np.int64), sizes)
+        return self._replace(codes=self.codes[kept])
+
+    def tally(self) -> sparse.csr_array:
         """Return how often each state (row) was followed by each state (column)."""
         side = self.n_states
         if side**2 > 8 * len(self.codes):

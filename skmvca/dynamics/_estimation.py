@@ -11,6 +11,7 @@ from ._connectivity import connected_sets, entry_rows, within_sets
 
 _MAX_NEWTON_STEPS = 200
 _TOLERANCE = 1e-12
+_LARGEST_EXPONENT = 600
 
 
 def state_frequencies(counts: sparse.csr_array) -> np.ndarray:
@@ -56,16 +57,21 @@ def _forward_shares(
     needs about as many as the slowest process lasts.
     """
     rows, columns = entry_rows(crossings), crossings.indices.astype(np.intp)
-    anchors = np.unique(sets, return_index=True)[1]
+    # An anchor collects its set's rounding errors, which only the busiest state can absorb.
+    busiest_first = np.argsort(-totals, kind="stable")
+    anchors = busiest_first[np.unique(sets[busiest_first], return_index=True)[1]]
     pattern = (crossings.indices, crossings.indptr)
+    loops = np.flatnonzero(rows == columns)
     log_odds = np.zeros(crossings.nnz)
     for _ in range(_MAX_NEWTON_STEPS):
-        shares = 0.5 + 0.5 * np.tanh(log_odds / 2)
+        odds_against = np.exp(-log_odds.clip(min=-_LARGEST_EXPONENT))
+        shares = 1 / (1 + odds_against)
         expected = sparse.csr_array((crossings.data * shares, *pattern), shape=crossings.shape)
         shortfall = totals - expected.sum(axis=1)
         if (np.abs(shortfall) <= _TOLERANCE * totals).all():
             return shares
-        expected.data *= 1 - shares
+        expected.data *= odds_against * shares
+        expected.data[loops] = 0
         step = _solve_laplacian(expected, shortfall, anchors)
         change = step[rows] - step[columns]
         # With this damping every step raises the likelihood, so no line search is needed.
@@ -79,7 +85,6 @@ def _solve_laplacian(edges: sparse.csr_array, right: np.ndarray, anchors: np.nda
     """Solve with the Laplacian of `edges`, made regular by tying down one anchor in each set."""
     degrees = edges.sum(axis=1)
     degrees[anchors] += 1
-    diagonal = degrees - edges.diagonal()
     laplacian = LinearOperator(edges.shape, lambda x: degrees * x - edges @ x, dtype=np.float64)
-    jacobi = LinearOperator(edges.shape, lambda x: x / diagonal, dtype=np.float64)
+    jacobi = LinearOperator(edges.shape, lambda x: x / degrees, dtype=np.float64)
     return cg(laplacian, right, rtol=1e-5, M=jacobi)[0]

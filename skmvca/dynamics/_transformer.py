@@ -48,8 +48,9 @@ class TransitionMatrixTransformer(TransformerMixin, BaseEstimator):
     reversible : bool, default=False
         Maximise the likelihood under detailed balance within each connected set of states.
     equalize : bool, default=True
-        Thin every system evenly to the number of transitions of the shortest one seen in `fit`,
-        unless it exceeds that by at most 25%. Otherwise short, noisy runs cluster by their length.
+        Thin every system to the number of transitions of the shortest one seen in `fit`, unless
+        it exceeds that by at most 25%. What is kept is ten evenly spaced stretches. Without this,
+        short and therefore noisy runs cluster by their length.
     flatten : bool, default=False
         Return each matrix as one row, for estimators that need 2-D input and for data frames.
     n_jobs : int, default=None
@@ -228,6 +229,23 @@ class TransitionMatrixTransformer(TransformerMixin, BaseEstimator):
         labels = self.states_.tolist()
         return np.array([f"{start}->{end}" for start in labels for end in labels], dtype=object)
 
+    def set_output(self, *, transform: str | None = None) -> Self:
+        """Choose the container of the output. A data frame needs `flatten`.
+
+        Parameters
+        ----------
+        transform : {"default", "pandas", "polars"}, default=None
+            The container. None changes nothing.
+
+        Returns
+        -------
+        self : TransitionMatrixTransformer
+            The transformer.
+        """
+        if transform not in (None, "default") and not self.flatten:
+            raise ValueError(f"A stack of matrices is 3-D: {transform} output needs flatten=True.")
+        return super().set_output(transform=transform)
+
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = True
@@ -272,7 +290,7 @@ class TransitionMatrixTransformer(TransformerMixin, BaseEstimator):
 
         def count(system: System) -> tuple[sparse.csr_array, int]:
             transitions = list_transitions(system, self.states_, lagtime)
-            return transitions.count(), transitions.n_unknown_frames
+            return transitions.tally(), transitions.n_unknown_frames
 
         strangers, counts = [], []
         results = self._workers.map(count, systems)
@@ -298,7 +316,7 @@ class TransitionMatrixTransformer(TransformerMixin, BaseEstimator):
 
         def thin(index: int) -> None:
             transitions = list_transitions(systems[index], self.states_, int(self.lagtime))
-            used[index] = transitions.thinned(n_kept).count()
+            used[index] = transitions.thinned(n_kept).tally()
             shares[index] = cut_off_share(counts[index], used[index])
 
         too_long = np.flatnonzero(_totals(counts) > LENGTH_TOLERANCE * n_kept)
