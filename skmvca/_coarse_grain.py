@@ -1,0 +1,90 @@
+"""Lump the states of one Markov model into macrostates."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from ._clustering import MinVarianceClustering
+from ._validation import check_integer
+from .dynamics._kinetics import stationary_distribution
+from .metrics import pairwise_dissimilarities
+from .metrics._sqrt_js import TransitionPoints, check_state_weights
+
+_ROUNDING = 1e-12
+
+
+def coarse_grain(
+    T: Any, n_macrostates: int, *, populations: Any = None, refine: bool = True
+) -> tuple[np.ndarray, np.ndarray]:
+    """Group states that lead to the same places, and return the model on those groups.
+
+    The rows of `T` are clustered by Ward's method on the square root of their Jensen-Shannon
+    divergence. Estimate `T` from the full counts (``equalize=False``).
+
+    Parameters
+    ----------
+    T : array-like or sparse matrix of shape (n_states, n_states)
+        A transition matrix, whose rows sum to 1.
+    n_macrostates : int
+        The number of groups.
+    populations : array-like of shape (n_states,), default=None
+        The weight of each state in the coarse matrix. None is the stationary distribution of `T`.
+    refine : bool, default=True
+        Afterwards move states to the macrostate whose centre is nearest, which lowers the same
+        variance. Greedy merging alone leaves a boundary wherever its early merges happened to end.
+
+    Returns
+    -------
+    labels : ndarray of shape (n_states,)
+        The macrostate of each state, numbered in order of first appearance.
+    coarse : ndarray of shape (n_macrostates, n_macrostates)
+        The probability of going from one macrostate to another. Within a macrostate, states count
+        by their population, or equally if none has any.
+
+    Examples
+    --------
+    >>> from skmvca import coarse_grain
+    >>> T = [[0.5, 0.4, 0.1], [0.4, 0.5, 0.1], [0.1, 0.1, 0.8]]
+    >>> labels, coarse = coarse_grain(T, 2)
+    >>> labels
+    array([0, 0, 1])
+    >>> coarse
+    array([[0.9, 0.1],
+           [0.2, 0.8]])
+    """
+    check_integer(n_macrostates, "n_macrostates")
+    matrix = np.asarray(T.toarray() if sparse.issparse(T) else T, dtype=np.float64)
+    if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1]:
+        raise ValueError(f"T must be one square transition matrix; got shape {matrix.shape}.")
+    TransitionPoints(matrix[None])  # Refuses rows that are not probabilities.
+    matrix = matrix / matrix.sum(axis=1, keepdims=True)
+    if populations is None:
+        populations = stationary_distribution(matrix)
+    weights = check_state_weights(populations, len(matrix), "populations")
+
+    distances = pairwise_dissimilarities(matrix, metric="jensenshannon")
+    clusters = MinVarianceClustering(n_macrostates, metric="precomputed").fit_predict(distances)
+    labels = pd.factorize(_settle(clusters, distances**2) if refine else clusters)[0]
+    members = np.eye(n_macrostates)[labels]
+    weights = np.where((weights @ members)[labels] > 0, weights, 1)
+    flux = (members.T * weights) @ matrix @ members
+    return labels, flux / flux.sum(axis=1, keepdims=True)
+
+
+def _settle(labels: np.ndarray, squared: np.ndarray) -> np.ndarray:
+    """Run Lloyd's iteration on squared distances, short of emptying a cluster.
+
+    It ends because the square root of Jensen-Shannon embeds in a Euclidean space.
+    """
+    n_clusters, states = labels.max() + 1, np.arange(len(labels))
+    while True:
+        shares = np.eye(n_clusters)[labels] / np.bincount(labels)
+        to_members = squared @ shares
+        to_centers = to_members - (shares * to_members).sum(axis=0) / 2
+        gains = to_centers[states, labels] - to_centers.min(axis=1)
+        moved = np.where(gains > _ROUNDING, to_centers.argmin(axis=1), labels)
+        if (moved == labels).all() or len(np.unique(moved)) < n_clusters:
+            return labels
+        labels = moved
