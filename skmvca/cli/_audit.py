@@ -1,0 +1,71 @@
+"""``skmvca audit``."""
+
+import click
+
+from . import _options
+from ._messages import say
+
+_EXAMPLES = """\b
+Examples:
+  skmvca audit folds.csv --column fold --target pIC50
+  skmvca audit benchmark.sdf --column is_test --train 0
+"""
+_TRAINING_NAMES = ("train", "training", "train set", "training set", "train_set", "training_set")
+_MOST_PARTS = 100
+
+
+@click.command(epilog=_EXAMPLES)
+@_options.input_file
+@click.option(
+    "-c", "--column", metavar="COLUMN", required=True, help="The column of folds or sets."
+)
+@click.option(
+    "--train",
+    metavar="VALUE",
+    help="The value that marks the training set.  [default: 'train' or 'training', if present]",
+)
+@_options.targets("Show how this column's labels fall in each fold.")
+def audit(
+    file: _options.InputFile, column: str, train: str | None, targets: tuple[str, ...]
+) -> None:
+    """Measure the leak in a split made by any tool.
+
+    Each fold is held out in turn against the rest. If there is a training set, each other set
+    is held out against it. FILE may be - for standard input.
+    """
+    from ..tables import read_parts
+    from ._dataset import open_table, parse_table
+    from ._leakage import describe_leakage
+
+    table = open_table(file)
+    part_column, target_columns = table.find(column), [table.find(name) for name in targets]
+    dataset = parse_table(table)
+    parts = read_parts(table, part_column, dataset.lines)
+    names = sorted(parts.unique())
+    if not 2 <= len(names) <= _MOST_PARTS:
+        raise ValueError(
+            f"Column {column!r} must name from 2 to {_MOST_PARTS} folds or sets, but it names "
+            f"{len(names):,}."
+        )
+    training = _training_name(names, train)
+    unassigned = dataset.lines.difference(parts.index)
+    if len(unassigned):
+        say(f"Left out {table.locate(unassigned)}, with no value in column {column!r}.")
+        dataset = dataset.subset(parts.index)
+
+    is_numbered = training is None and all(name.isdecimal() for name in names)
+    values = parts.to_numpy(dtype=int if is_numbered else str)
+    click.echo(describe_leakage(dataset, values, dataset.labels(target_columns), training))
+
+
+def _training_name(names: list[str], wanted: str | None) -> str | None:
+    from .._validation import name_rows
+    from ..tables import plain_label
+
+    if wanted is None:
+        found = [name for name in names if name in _TRAINING_NAMES]
+    else:
+        found = [name for name in names if name == plain_label(wanted)]
+    if len(found) > 1 or (wanted is not None and not found):
+        raise ValueError(f"--train must name one of the {name_rows(map(repr, names), 'value')}.")
+    return found[0] if found else None

@@ -1,0 +1,67 @@
+"""``skmvca cluster``."""
+
+import click
+
+from . import _options
+from ._messages import say, shows_progress
+
+_EXAMPLES = """\b
+Examples:
+  skmvca cluster library.smi --clusters 100 -o clustered.csv
+  skmvca cluster hits.sdf --threshold 1.2 -o clustered.sdf
+"""
+_DEFAULT_CLUSTERS = 10
+
+
+@click.command(epilog=_EXAMPLES)
+@_options.input_file
+@_options.output
+@click.option(
+    "-k",
+    "--clusters",
+    metavar="N",
+    type=click.IntRange(min=1),
+    help=f"The number of clusters.  [default: {_DEFAULT_CLUSTERS}]",
+)
+@click.option(
+    "--threshold",
+    metavar="HEIGHT",
+    type=click.FloatRange(min=0),
+    help="Cut the tree at this height, in place of --clusters.",
+)
+@_options.cache
+def cluster(
+    file: _options.InputFile,
+    output: str,
+    clusters: int | None,
+    threshold: float | None,
+    cache: str | None,
+) -> None:
+    """Group similar structures by Ward's method.
+
+    Adds the columns 'cluster', counted from 0, and 'medoid', which is 1 for the most central
+    member of each cluster. FILE may be - for standard input.
+    """
+    if clusters is not None and threshold is not None:
+        raise click.UsageError("Give --clusters or --threshold, not both.")
+
+    import numpy as np
+
+    from .. import MinVarianceClustering
+    from ._dataset import open_table, parse_table
+
+    dataset = parse_table(open_table(file, output), identify=False)
+    model = MinVarianceClustering(
+        (clusters or _DEFAULT_CLUSTERS) if threshold is None else None,
+        distance_threshold=threshold,
+        memory=cache,
+        verbose=shows_progress(),
+    ).fit(dataset.structures.fingerprints)
+
+    is_medoid = np.zeros(len(model.labels_), dtype=int)
+    is_medoid[model.medoid_indices_] = 1
+    sizes = np.bincount(model.labels_)
+    say(f"Found {len(sizes):,} clusters, of {sizes.min():,} to {sizes.max():,} rows.")
+    dataset.add("cluster", model.labels_)
+    dataset.add("medoid", is_medoid)
+    dataset.write(output)

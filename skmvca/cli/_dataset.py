@@ -1,0 +1,110 @@
+"""The steps that commands on structures share: read a file, parse it once, add columns."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .. import tables
+from .._validation import name_rows
+from ..chemistry import Structures, read_structures
+from ._messages import say, shows_progress
+from ._options import InputFile
+
+_ERRORS_SHOWN = 25
+_TEXT_SHOWN = 60
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """A table, and the structures of those of its rows that can be read."""
+
+    table: tables.Table
+    structures: Structures
+    lines: pd.Index
+
+    def subset(self, lines: pd.Index) -> "Dataset":
+        """Keep only `lines`."""
+        return Dataset(self.table, self.structures[self.lines.get_indexer(lines)], lines)
+
+    def labels(self, columns: Sequence[int]) -> np.ndarray | None:
+        """Return y: one column, several side by side, or None."""
+        labels = [tables.read_labels(self.table, column, self.lines) for column in columns]
+        for column, values in zip(columns, labels, strict=True):
+            say(f"Target {self.table.names[column].strip()!r}: {_describe(values)}.")
+        if len(labels) > 1:
+            return np.column_stack(labels)
+        return labels[0] if labels else None
+
+    def add(self, name: str, values: Any) -> None:
+        """Add a column with one value for each structure. It stays empty in other rows."""
+        given = self.table.add(name, pd.Series(values, self.lines))
+        if given != name:
+            say(f"There is a column {name!r} already, so the new one is {given!r}.")
+
+    def write(self, output: str) -> None:
+        """Write every row of the table, with the added columns."""
+        tables.write_table(self.table, output)
+        if output != "-":
+            added = name_rows(map(repr, self.table.added.columns), "column")
+            say(f"Wrote {output}, with the new {added}.")
+
+
+def open_table(file: InputFile, output: str = "-") -> tables.Table:
+    """Read a file, say how it was understood, and make sure that `output` can hold it."""
+    options = tables.ReadOptions(file.smiles_column, file.sheet, file.encoding)
+    table = tables.read_table(file.path, options)
+    tables.check_output(table, output, file.path)
+    place = f"column {table.names[table.structure_column].strip()!r}"
+    if table.sdf_records is not None and table.structure_column == 0:
+        place = "their connection tables"
+    say(f"Read {len(table.cells):,} rows from {table.source}, with structures in {place}.")
+    for note in table.notes:
+        say(note)
+    return table
+
+
+def parse_table(table: tables.Table, *, identify: bool = True) -> Dataset:
+    """Parse the structures, and list those that cannot be read."""
+    text = table.text(table.structure_column)
+    structures = read_structures(
+        text.tolist(), identify=identify, on_error="ignore", n_jobs=-1, verbose=shows_progress()
+    )
+    dataset = Dataset(table, structures, text.index)
+    if not structures.errors:
+        return dataset
+    bad_rows = sorted(structures.errors)
+    reasons = _list_reasons(table, text, {row: structures.errors[row] for row in bad_rows})
+    if len(bad_rows) == len(text):
+        raise ValueError(f"No structure in column {text.name!r} can be read:\n{reasons}")
+    say(
+        f"Warning: {len(bad_rows):,} of {len(text):,} structures cannot be read. Their rows are "
+        f"kept, but get no result:\n{reasons}"
+    )
+    return dataset.subset(text.index.delete(bad_rows))
+
+
+def _list_reasons(table: tables.Table, text: pd.Series, errors: dict[int, str]) -> str:
+    rows = list(errors)
+    listed = []
+    for row in rows[:_ERRORS_SHOWN]:
+        line, cell = text.index[row], text.iloc[row]
+        shown = cell if len(cell) <= _TEXT_SHOWN else f"{cell[:_TEXT_SHOWN]}..."
+        shown = shown if shown.isprintable() else repr(shown)  # repr doubles backslashes.
+        reason = f"{errors[row]}: {shown}" if cell else table.unreadable.get(line, "it is empty")
+        listed.append(f"  {table.locate([line])}: {reason}")
+    if len(rows) > _ERRORS_SHOWN:
+        listed.append(f"  and {table.locate(text.index[rows[_ERRORS_SHOWN:]])}")
+    return "\n".join(listed)
+
+
+def _describe(labels: np.ndarray) -> str:
+    known = labels[pd.notna(labels)]
+    if labels.dtype == object:
+        kind = name_rows(map(repr, sorted(set(known))), "label")
+    else:
+        kind = f"numbers from {known.min():g} to {known.max():g}"
+    n_missing = len(labels) - len(known)
+    return f"{kind}; {n_missing:,} missing" if n_missing else kind
