@@ -281,13 +281,14 @@ class MinVarianceClustering(ClusterMixin, BaseEstimator):
         if self.n_landmarks is not None and self.n_landmarks < len(leaves.rows):
             drawn = check_random_state(self.random_state).permutation(len(leaves.rows))
             leaves = leaves.keeping(np.sort(drawn[: self.n_landmarks]))
-        return leaves if self.linkage == "ward" else leaves.repeated()
+        # The other linkages take no weights, so each duplicate needs its own leaf.
+        return leaves if self.linkage == "ward" else leaves.divided_by(np.arange(len(points)))
 
     def _check_features(self, X: Any, *, reset: bool) -> None:
         """Record or compare the number and names of the columns, where X is a table of numbers."""
         if reset:
             for name in ("n_features_in_", "feature_names_in_"):
-                vars(self).pop(name, None)
+                self.__dict__.pop(name, None)
         elif not hasattr(self, "n_features_in_"):
             return
         if callable(self.metric_) or isinstance(X, PackedBits) or holds_text(X):

@@ -30,3 +30,10 @@ def holds_text(X: Any) -> bool:
     elif not hasattr(X, "__iter__") or not hasattr(X, "__len__"):
         return False
     return any(isinstance(item, str) for item in as_sequence(X))
+
+
+def take_rows(X: Any, rows: np.ndarray) -> Any:
+    """Return some rows of a list, array, sparse matrix, Series or frame, by position."""
+    if isinstance(X, list | tuple):
+        return [X[row] for row in rows]
+    return getattr(X, "iloc", X.tocsr() if hasattr(X, "tocsr") else X)[rows]

@@ -41,13 +41,14 @@ class Leaves(NamedTuple):
         renumbered[leaves] = np.arange(len(leaves))
         return Leaves(self.rows[leaves], self.weights[leaves], renumbered[self.of_row])
 
-    def repeated(self) -> "Leaves":
-        """Give each duplicate a leaf of its own, for the linkages that take no weights."""
+    def divided_by(self, kinds: np.ndarray) -> "Leaves":
+        """Give the unweighted rows of a leaf one leaf for each of their `kinds`."""
         inside = np.flatnonzero(self.of_row >= 0)
-        rows = inside[np.argsort(self.of_row[inside], kind="stable")]
+        keys = self.of_row[inside] * (kinds.max() + 1) + kinds[inside]
+        _, first, leaves = np.unique(keys, return_index=True, return_inverse=True)
         of_row = np.full(len(self.of_row), -1)
-        of_row[rows] = np.arange(len(rows))
-        return Leaves(rows, np.ones(len(rows)), of_row)
+        of_row[inside] = leaves
+        return Leaves(inside[first], np.bincount(leaves).astype(float), of_row)
 
     def engine(self, points: Points, workers: Workers, memory: Any) -> WardEngine:
         """Return an engine for these leaves that keeps its stages in `memory`."""
@@ -85,8 +86,6 @@ def linkage_matrix(merges: Merges, leaves: Leaves) -> np.ndarray:
         pairs.append((nodes[leaf], row))
         nodes[leaf] = n_rows + len(pairs) - 1
     joined = Merges(n_rows, np.array(pairs, np.int64).reshape(-1, 2), np.zeros(len(pairs)))
-    _, children, costs = joined.followed_by(merges, np.array(nodes))
-    counts = [1] * n_rows
-    for left, right in zip(*children.T.tolist(), strict=True):
-        counts.append(counts[left] + counts[right])
-    return np.column_stack([np.sort(children, axis=1), np.sqrt(costs), counts[n_rows:]])
+    whole = joined.followed_by(merges, np.array(nodes))
+    counts = whole.totals(np.ones(n_rows))
+    return np.column_stack([np.sort(whole.children, axis=1), np.sqrt(whole.costs), counts])

@@ -34,7 +34,7 @@ class StringPoints(Points):
 
     def __init__(self, X: Any) -> None:
         self._strings = _as_strings(X)
-        length = max(np.mean([len(string) for string in self._strings]), 1)
+        length = max(sum(map(len, self._strings)) / len(self), 1)
         steps = length * np.ceil(length / 64)
         self.tile_side = int(np.clip(np.sqrt(_WORD_STEPS_PER_TILE / steps), 4, 1024))
 

@@ -14,7 +14,7 @@ _PRODUCTS_PER_TILE = 1e8
 
 
 class _Compressed(NamedTuple):
-    """The arrays of a CSR or CSC matrix, in the one set of types that the kernel is compiled for."""
+    """The arrays of a CSR or CSC matrix, in the types that the kernel is compiled for."""
 
     starts: np.ndarray
     indices: np.ndarray

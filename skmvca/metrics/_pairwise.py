@@ -86,7 +86,7 @@ def _rectangle(
     def fill(strip: slice) -> None:
         out[strip] = points.block(rows[strip], columns)
 
-    workers.at_most(points.max_threads).map(fill, _strips(points, *out.shape, workers))
+    workers.at_most(points.max_threads).map(fill, _strips(points, len(rows), len(columns), workers))
     return out
 
 

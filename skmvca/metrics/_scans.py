@@ -41,9 +41,11 @@ class StripeLocks:
             yield
 
 
-def nearest_among(points: Points, rows: np.ndarray, k: int, workers: Workers) -> Heaps:
+def nearest_among(
+    points: Points, rows: np.ndarray, k: int, workers: Workers, within: float = np.inf
+) -> Heaps:
     """Find each row's k nearest others, as positions in `rows`, in one pass over all pairs."""
-    heaps = Heaps.empty(len(rows), k)
+    heaps = Heaps.empty(len(rows), k, within)
     stripes = slices(len(rows), min(points.tile_side, max(256, len(rows) // 16 // 256 * 256)))
     members = [rows[stripe] for stripe in stripes]
     locks = StripeLocks(len(stripes))

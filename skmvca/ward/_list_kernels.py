@@ -5,7 +5,7 @@ shares no member with its entries is at least its `bound`. Ward is reducible (a 
 nearer than the nearer of its parts), so later merges keep both true.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -178,7 +178,7 @@ def merge_certain(forest: Forest, clusters: np.ndarray) -> None:
         settle(forest, cluster)
         if node.status != CERTAIN:
             continue
-        partner = np.int64(node.nearest)
+        partner: Any = np.int64(node.nearest)
         other = forest.nodes[partner]
         settle(forest, partner)
         room = len(forest.partners) - forest.tally[0].n_entries

@@ -25,6 +25,18 @@ class Merges(NamedTuple):
         count = self.n_leaves - n_clusters
         return Merges(self.n_leaves, self.children[:count], self.costs[:count])
 
+    def only(self, kept: np.ndarray) -> "Merges":
+        """Return the merges in the mask `kept`, which must include all those below them."""
+        renumbered = np.cumsum(np.concatenate([np.ones(self.n_leaves, bool), kept])) - 1
+        return Merges(self.n_leaves, renumbered[self.children[kept]], self.costs[kept])
+
+    def totals(self, by_leaf: np.ndarray) -> np.ndarray:
+        """Return, for each merge, the sum of `by_leaf` over the leaves below it."""
+        totals = by_leaf.tolist()
+        for left, right in zip(*self.children.T.tolist(), strict=True):
+            totals.append(totals[left] + totals[right])
+        return np.array(totals[self.n_leaves :])
+
     def followed_by(self, later: "Merges", nodes: np.ndarray) -> "Merges":
         """Append merges whose leaves are these `nodes`."""
         first_new = self.n_leaves + len(self.costs)

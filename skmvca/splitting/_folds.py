@@ -1,0 +1,59 @@
+"""Read a split in any of the forms in which users hold one."""
+
+from collections.abc import Iterable
+from numbers import Integral
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from sklearn.model_selection import check_cv
+
+from .._columns import as_sequence
+
+_TRAINING_NAMES = ("train", "training")
+
+
+class Fold(NamedTuple):
+    name: Any
+    train: np.ndarray
+    test: np.ndarray
+
+
+def read_folds(cv: Any, X: Any, y: Any, groups: Any, n_rows: int) -> list[Fold]:
+    """Return the folds of a splitter, a number of folds, a column of labels or index pairs."""
+    if isinstance(cv, Integral) or (hasattr(cv, "split") and not isinstance(cv, str)):
+        extra = {} if groups is None else {"groups": groups}
+        folds = _from_pairs(check_cv(cv).split(X, y, **extra), n_rows)
+    elif (items := as_sequence(cv)) and isinstance(items[0], tuple | list):
+        folds = _from_pairs(items, n_rows)
+    else:
+        folds = _from_labels(items, n_rows)
+    if not folds:
+        raise ValueError("cv holds out no rows.")
+    for fold in folds:
+        if not len(fold.train) or not len(fold.test):
+            raise ValueError(
+                f"Fold {fold.name!r} has no {'test' if len(fold.train) else 'training'} rows."
+            )
+    return folds
+
+
+def _from_pairs(pairs: Iterable[Any], n_rows: int) -> list[Fold]:
+    rows = np.arange(n_rows)
+    try:
+        return [Fold(i, rows[train], rows[test]) for i, (train, test) in enumerate(pairs)]
+    except IndexError as error:
+        raise ValueError(f"cv must give indices of the {n_rows} rows of X: {error}") from error
+
+
+def _from_labels(labels: list[Any], n_rows: int) -> list[Fold]:
+    if len(labels) != n_rows:
+        raise ValueError(f"cv has {len(labels)} fold labels for the {n_rows} rows of X.")
+    codes, names = pd.factorize(pd.Series(labels).convert_dtypes(), sort=True)
+    training = [code for code, name in enumerate(names) if str(name).lower() in _TRAINING_NAMES]
+    folds = []
+    for code, name in enumerate(names.tolist()):
+        if code not in training and name != -1:
+            train = np.isin(codes, training) if training else (codes >= 0) & (codes != code)
+            folds.append(Fold(name, np.flatnonzero(train), np.flatnonzero(codes == code)))
+    return folds

@@ -1,0 +1,119 @@
+"""What counts as a near neighbour, and who has one."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from .._heaps import NO_PARTNER, Heaps
+from .._representation import Representation
+from .._threads import Workers
+from .._tree import Leaves
+from ..metrics import Metric, nearest_among
+from ..ward import WardEngine
+
+#: Lets a similarity of exactly 2/5 count as 0.4, however either was rounded.
+SLACK = 1e-9
+_TANIMOTO_NEAR, _TANIMOTO_CLOSE = 0.6, 0.4
+# In typical sets of molecules, about these shares of rows have a neighbour within those two.
+_NEAR_QUANTILE, _CLOSE_QUANTILE = 0.8, 0.5
+_MOST_EDGES, _FEWEST_NEIGHBOURS, _MOST_NEIGHBOURS = 6_000_000, 10, 400
+# A light tie to its nearest few keeps a row with its cluster even if none of them is near.
+_N_TIED, _TIE_WEIGHT = 2, 0.1
+
+
+class Nets(NamedTuple):
+    """Sets of items, each of which costs its weight if it is divided among folds."""
+
+    members: sparse.csr_array
+    weights: np.ndarray
+
+
+class Nearness(NamedTuple):
+    """Nets of leaves. The first ones hold each leaf in turn with its near neighbours."""
+
+    nets: Nets
+    threshold: float
+
+    def leaking(self, parts: np.ndarray) -> np.ndarray:
+        """Tell which leaves are known to have a near neighbour in another part."""
+        near = self.nets.members[: len(parts)]
+        found, starts = parts[near.indices], near.indptr[:-1]
+        return np.minimum.reduceat(found, starts) != np.maximum.reduceat(found, starts)
+
+
+def near_thresholds(metric: Metric, find_nearest: Callable[[], np.ndarray]) -> tuple[float, float]:
+    """Return the limits of "near" and "close", from each distinct row's least dissimilarity."""
+    if metric == "tanimoto":
+        return _TANIMOTO_NEAR, _TANIMOTO_CLOSE
+    nearest = find_nearest()
+    nearest = nearest[(nearest > 0) & (nearest < np.inf)]
+    if not len(nearest):
+        return 0.0, 0.0
+    quantiles = [_NEAR_QUANTILE, _CLOSE_QUANTILE]
+    near, close = np.quantile(nearest, quantiles, method="lower")
+    return float(near), float(close)
+
+
+def within(dissimilarities: np.ndarray, threshold: float) -> np.ndarray:
+    """Tell which dissimilarities are at most `threshold`, up to rounding."""
+    return dissimilarities <= threshold * (1 + SLACK)
+
+
+def find_nearness(
+    data: Representation,
+    leaves: Leaves,
+    engine: WardEngine,
+    threshold: float | None,
+    workers: Workers,
+) -> Nearness:
+    """Build the nets whose division is a leak, within `threshold` or the metric's own."""
+    lists, n_leaves = engine.neighbours, len(leaves.rows)
+    near, close = near_thresholds(data.metric, lambda: lists.values.min(axis=1))
+    near = near if threshold is None else threshold
+    n_tied = min(_N_TIED, lists.values.shape[1])
+    last_tied = np.partition(lists.values, n_tied - 1, axis=1)[:, n_tied - 1, None]
+    owners = np.arange(n_leaves)
+    ties = _neighbourhoods(lists, lists.values <= last_tied, owners)
+    if data.metric == "tanimoto":
+        lists, owners = _all_within(data, leaves, near, workers)
+    rings = [_neighbourhoods(lists, within(lists.values, t), owners) for t in (near, close)]
+    members = sparse.vstack([*(ring + ring.T for ring in rings), ties], format="csr")
+    weights = np.concatenate([leaves.weights, leaves.weights, _TIE_WEIGHT * leaves.weights])
+    return Nearness(Nets(members, weights), near)
+
+
+def _all_within(
+    data: Representation, leaves: Leaves, threshold: float, workers: Workers
+) -> tuple[Heaps, np.ndarray]:
+    """List near neighbours in either spelling, as many as linear memory allows, with their leaves.
+
+    The tree's short lists would miss the few pairs that link one dense series to another.
+    """
+    points, rows = data.with_spellings()
+    extra = np.arange(len(data.points), len(points))
+    if len(extra):
+        ranks = np.unique(points.sort_keys()[extra], return_inverse=True)[1]
+        keys = leaves.of_row[rows[extra]] * len(extra) + ranks
+        extra = extra[np.unique(keys, return_index=True)[1]]
+    chosen = np.concatenate([leaves.rows, extra])
+    k = min(max(_MOST_EDGES // len(chosen), _FEWEST_NEIGHBOURS), _MOST_NEIGHBOURS, len(chosen))
+    lists = nearest_among(points, chosen, k, workers, within=threshold * (1 + SLACK))
+    return lists, leaves.of_row[rows[chosen]]
+
+
+def _neighbourhoods(lists: Heaps, counted: np.ndarray, owners: np.ndarray) -> sparse.csr_array:
+    """Return a matrix that joins each leaf to itself and to its `counted` partners."""
+    counted = counted & (lists.partners != NO_PARTNER)
+    n_leaves, owners = owners.max() + 1, owners.astype(np.int32)
+    ends = np.repeat(owners, counted.sum(axis=1)), owners[lists.partners[counted]]
+    edges = sparse.csr_array((np.ones(len(ends[0]), bool), ends), shape=(n_leaves, n_leaves))
+    return edges + sparse.eye_array(n_leaves, dtype=bool, format="csr")
+
+
+def describe_near(threshold: float, bounded: bool) -> str:
+    """Spell a threshold as users think of it."""
+    if bounded:
+        return f"at similarity {1 - threshold:.3g} or more"
+    return f"at dissimilarity {threshold:.3g} or less"

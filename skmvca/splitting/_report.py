@@ -1,0 +1,255 @@
+"""Measure how near the held-out rows of any split are to its training rows."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from html import escape
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.utils import check_random_state
+
+from .._representation import Representation, represent
+from .._threads import Workers
+from .._tree import Leaves
+from .._validation import check_integer, check_real
+from ..metrics import Metric, nearest_among, nearest_between
+from ._folds import Fold, read_folds
+from ._labels import Task, read_tasks
+from ._nearness import describe_near, near_thresholds, within
+
+_MOST_TASKS_SHOWN = 3
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class LeakageReport:
+    """How near each held-out row is to training, beside a random split of the same sizes.
+
+    Print it, or call `to_frame`. :func:`leakage_report` makes it.
+
+    Attributes
+    ----------
+    leak, random_leak : float
+        The share of held-out rows whose nearest training row is within `threshold`.
+    threshold : float
+        The dissimilarity at or below which two rows are near.
+    metric : str or callable
+        The metric that was used.
+    bounded : bool
+        Whether the metric is bounded by 1, so that tables show similarities.
+    neighbors, random_neighbors : DataFrame
+        For each held-out ``row`` of each ``fold``: its nearest training row, ``neighbor``, and
+        their ``dissimilarity``.
+    worst_pairs : DataFrame
+        The closest of those pairs, closest first.
+    row_names : sequence or None
+        What the printed report calls the rows.
+    """
+
+    threshold: float
+    metric: Metric
+    bounded: bool
+    neighbors: pd.DataFrame
+    random_neighbors: pd.DataFrame
+    worst_pairs: pd.DataFrame
+    row_names: Sequence[Any] | None
+    _sizes: pd.DataFrame
+    _labels: pd.DataFrame
+
+    @property
+    def leak(self) -> float:
+        return float(within(self.neighbors["dissimilarity"], self.threshold).mean())
+
+    @property
+    def random_leak(self) -> float:
+        return float(within(self.random_neighbors["dissimilarity"], self.threshold).mean())
+
+    def verdict(self) -> str:
+        """Return the result in one sentence."""
+        return (
+            f"{self.leak:.1%} of held-out rows have a training row "
+            f"{describe_near(self.threshold, self.bounded)}, against {self.random_leak:.1%} "
+            "under a random split."
+        )
+
+    def to_frame(self) -> pd.DataFrame:
+        """Return a line for each fold: its sizes, leak, nearest neighbours and labels."""
+        columns = [self._sizes, self._summary(self.neighbors)]
+        columns += [self._summary(self.random_neighbors).iloc[:, :2].add_prefix("random_")]
+        return pd.concat([*columns, self._labels], axis=1)
+
+    def _summary(self, neighbors: pd.DataFrame) -> pd.DataFrame:
+        values, folds = neighbors["dissimilarity"], neighbors["fold"]
+        measure, extreme = ("similarity", "max") if self.bounded else ("dissimilarity", "min")
+        shown = (1 - values if self.bounded else values).groupby(folds, sort=False)
+        return pd.DataFrame(
+            {
+                "leak": within(values, self.threshold).groupby(folds, sort=False).mean(),
+                f"median_{measure}": shown.median(),
+                f"{extreme}_{measure}": shown.agg(extreme),
+            }
+        )
+
+    def _readable_tables(self) -> tuple[pd.DataFrame, pd.DataFrame]:
+        folds = self.to_frame().drop(columns=self._labels.columns[2 * _MOST_TASKS_SHOWN :])
+        for name in ("leak", "random_leak"):
+            folds[name] = folds[name].map("{:.1%}".format)
+        folds = folds.drop(columns=folds.columns[folds.columns.get_loc("random_leak") + 1])
+        if not folds["n_left_out"].any():
+            folds = folds.drop(columns="n_left_out")
+        pairs = self.worst_pairs.rename(columns={"row": "test row", "neighbor": "training row"})
+        if self.row_names is not None:
+            for name in ("test row", "training row"):
+                pairs[name] = [self.row_names[row] for row in pairs[name]]
+        if self.bounded:
+            pairs["similarity"] = 1 - pairs.pop("dissimilarity")
+        return folds.reset_index(), pairs
+
+    def __repr__(self) -> str:
+        folds, pairs = (
+            table.to_string(index=False, float_format="{:.3g}".format)
+            for table in self._readable_tables()
+        )
+        closest = f"\n\nClosest pairs:\n{pairs}" if len(self.worst_pairs) else ""
+        return f"{self.verdict()}\n\n{folds}{closest}"
+
+    def _repr_html_(self) -> str:
+        folds, pairs = (
+            table.to_html(index=False, float_format="{:.3g}".format, border=0)
+            for table in self._readable_tables()
+        )
+        return f"<p>{escape(self.verdict())}</p>{folds}<p>Closest pairs:</p>{pairs}"
+
+
+def leakage_report(
+    X: Any,
+    cv: Any,
+    y: Any = None,
+    *,
+    groups: Any = None,
+    metric: Metric | None = None,
+    metric_params: Mapping[str, Any] | None = None,
+    featurizer: Any = "auto",
+    similarity: float | None = None,
+    n_worst: int = 10,
+    row_names: Sequence[Any] | None = None,
+    random_state: Any = 0,
+    n_jobs: int | None = None,
+    verbose: bool = False,
+) -> LeakageReport:
+    """Audit any split for near neighbours across training and test, exactly and in linear memory.
+
+    Parameters
+    ----------
+    X : array-like, sparse matrix or sequence of length n_samples
+        Structures, or rows in the form that `featurizer` or `metric` takes.
+    cv : splitter, int, array-like of shape (n_samples,) or iterable of (train, test)
+        The split. Each label of an array is held out in turn, except that rows labelled "train"
+        or -1 only ever train and rows without a label take no part. Where there are "train" rows,
+        the other sets are compared with those alone.
+    y : array-like of shape (n_samples,) or (n_samples, n_tasks), default=None
+        Labels, for the splitter and to show their balance.
+    groups : array-like of shape (n_samples,), default=None
+        Passed to the splitter.
+    metric : str or callable, default=None
+        Any metric of :class:`MinVarianceClustering`. None means that of `cv`, or else "auto".
+    metric_params : dict, default=None
+        Keyword arguments for the metric.
+    featurizer : "auto", None or transformer, default="auto"
+        As for :class:`ClusterGroupSplitter`.
+    similarity : float, default=None
+        The least similarity that counts as a leak, for a metric bounded by 1. The default is the
+        splitter's rule: 0.4 for Tanimoto, and otherwise taken from the data.
+    n_worst : int, default=10
+        The number of closest pairs to list.
+    row_names : sequence of length n_samples, default=None
+        What to call the rows when printing, in place of their positions.
+    random_state : int, RandomState or None, default=0
+        Seeds the random split.
+    n_jobs, verbose
+        As for :class:`ClusterGroupSplitter`.
+
+    Returns
+    -------
+    report : LeakageReport
+
+    Examples
+    --------
+    >>> from skmvca import leakage_report
+    >>> smiles = ["CCCCO", "c1ccccc1N", "CCCCCO", "Cc1ccccc1N"]
+    >>> leakage_report(smiles, [0, 0, 1, 1]).leak, leakage_report(smiles, [0, 1, 0, 1]).leak
+    (1.0, 0.0)
+    """
+    check_integer(n_worst, "n_worst", 0)
+    if metric is None:
+        metric = getattr(cv, "metric", "auto")
+        metric_params = metric_params or getattr(cv, "metric_params", None)
+        featurizer = getattr(cv, "featurizer", "auto") if featurizer == "auto" else featurizer
+    workers = Workers.from_n_jobs(n_jobs, verbose)
+    data = represent(X, featurizer, metric, metric_params, workers, n_jobs)
+    n_rows = len(data.points)
+    if row_names is not None and len(row_names := list(row_names)) != n_rows:
+        raise ValueError(f"row_names has {len(row_names)} names for {n_rows} rows.")
+    threshold = _threshold(data, similarity, workers)
+    tasks, folds = read_tasks(y, n_rows), read_folds(cv, X, y, groups, n_rows)
+    used = np.unique(np.concatenate([rows for fold in folds for rows in (fold.train, fold.test)]))
+    shuffled = np.arange(n_rows)
+    shuffled[used] = check_random_state(random_state).permutation(used)
+    at_random = [Fold(fold.name, shuffled[fold.train], shuffled[fold.test]) for fold in folds]
+    neighbors = _nearest_in_training(data, folds, workers)
+    index = pd.Index([fold.name for fold in folds], name="fold")
+    sizes = [(len(f.train), len(f.test), n_rows - len(f.train) - len(f.test)) for f in folds]
+    return LeakageReport(
+        threshold=threshold,
+        metric=data.metric,
+        bounded=data.points.bounded,
+        neighbors=neighbors,
+        random_neighbors=_nearest_in_training(data, at_random, workers),
+        worst_pairs=_worst_pairs(neighbors, n_worst),
+        row_names=row_names,
+        _sizes=pd.DataFrame(sizes, index, ["n_train", "n_test", "n_left_out"]),
+        _labels=pd.DataFrame([_label_balance(tasks, fold.test) for fold in folds], index),
+    )
+
+
+def _threshold(data: Representation, similarity: float | None, workers: Workers) -> float:
+    if similarity is not None:
+        if not data.points.bounded:
+            raise ValueError(f"similarity needs a metric bounded by 1; got {data.metric!r}.")
+        return 1 - check_real(similarity, "similarity", 0, 1, closed=True)
+
+    def nearest() -> np.ndarray:
+        return nearest_among(data.points, Leaves.distinct(data.points).rows, 1, workers).values
+
+    return near_thresholds(data.metric, nearest)[0]
+
+
+def _nearest_in_training(data: Representation, folds: list[Fold], workers: Workers) -> pd.DataFrame:
+    tables = []
+    for fold in folds:
+        values, nearest = nearest_between(data.points, fold.test, fold.train, workers)
+        columns = {"fold": fold.name, "row": fold.test, "neighbor": nearest}
+        tables.append(pd.DataFrame({**columns, "dissimilarity": values}))
+    return pd.concat(tables, ignore_index=True)
+
+
+def _worst_pairs(neighbors: pd.DataFrame, n_worst: int) -> pd.DataFrame:
+    """Return the closest pairs, each once although it may be found from both of its ends."""
+    closest = neighbors.sort_values("dissimilarity", kind="stable")
+    repeated = pd.DataFrame(np.sort(closest[["row", "neighbor"]].to_numpy())).duplicated()
+    return closest[~repeated.to_numpy()].head(n_worst).reset_index(drop=True)
+
+
+def _label_balance(tasks: list[Task], rows: np.ndarray) -> dict[str, float]:
+    balance = {}
+    for task in tasks:
+        if task.codes is None:
+            assert task.values is not None
+            values = pd.Series(task.values[rows])
+            balance |= {f"mean {task.name}": values.mean(), f"SD {task.name}": values.std(ddof=0)}
+        else:
+            codes = pd.Series(task.codes[rows]).loc[lambda codes: codes >= 0]
+            # Of two classes, the second says it all.
+            for code in range(len(task.classes) == 2, len(task.classes)):
+                balance[f"share {task.name}={task.classes[code]}"] = (codes == code).mean()
+    return balance
