@@ -1,0 +1,9 @@
+from ._colors import cluster_color as cluster_color
+from ._dendrogram import DendrogramDisplay as DendrogramDisplay
+from ._distance_map import DistanceMapDisplay as DistanceMapDisplay
+from ._embedding import EmbeddingDisplay as EmbeddingDisplay
+from ._free_energy import FreeEnergyDisplay as FreeEnergyDisplay
+from ._label_distribution import LabelDistributionDisplay as LabelDistributionDisplay
+from ._leakage import LeakageDisplay as LeakageDisplay
+from ._molecules import MoleculesDisplay as MoleculesDisplay
+from ._scree import ScreeDisplay as ScreeDisplay
