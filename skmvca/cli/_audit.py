@@ -10,7 +10,6 @@ Examples:
   skmvca audit folds.csv --column fold --target pIC50
   skmvca audit benchmark.sdf --column is_test --train 0
 """
-_TRAINING_NAMES = ("train", "training", "train set", "training set", "train_set", "training_set")
 _MOST_PARTS = 100
 
 
@@ -33,9 +32,9 @@ def audit(
     Each fold is held out in turn against the rest. If there is a training set, each other set
     is held out against it. FILE may be - for standard input.
     """
-    from ..tables import read_parts
+    from .._validation import name_rows
+    from ..tables import plain_label, read_parts
     from ._dataset import open_table, parse_table
-    from ._leakage import describe_leakage
 
     table = open_table(file)
     part_column, target_columns = table.find(column), [table.find(name) for name in targets]
@@ -47,25 +46,19 @@ def audit(
             f"Column {column!r} must name from 2 to {_MOST_PARTS} folds or sets, but it names "
             f"{len(names):,}."
         )
-    training = _training_name(names, train)
+    if train is not None:
+        if plain_label(train) not in names:
+            raise ValueError(
+                f"--train must name one of the {name_rows(map(repr, names), 'value')}."
+            )
+        # The report knows the training set by its name.
+        parts = (f"{table.names[part_column].strip()} " + parts).mask(
+            parts == plain_label(train), "train"
+        )
     unassigned = dataset.lines.difference(parts.index)
     if len(unassigned):
         say(f"Left out {table.locate(unassigned)}, with no value in column {column!r}.")
         dataset = dataset.subset(parts.index)
 
-    is_numbered = training is None and all(name.isdecimal() for name in names)
-    values = parts.to_numpy(dtype=int if is_numbered else str)
-    click.echo(describe_leakage(dataset, values, dataset.labels(target_columns), training))
-
-
-def _training_name(names: list[str], wanted: str | None) -> str | None:
-    from .._validation import name_rows
-    from ..tables import plain_label
-
-    if wanted is None:
-        found = [name for name in names if name in _TRAINING_NAMES]
-    else:
-        found = [name for name in names if name == plain_label(wanted)]
-    if len(found) > 1 or (wanted is not None and not found):
-        raise ValueError(f"--train must name one of the {name_rows(map(repr, names), 'value')}.")
-    return found[0] if found else None
+    values = parts.to_numpy(dtype=int if parts.str.fullmatch("-?[0-9]{1,18}").all() else str)
+    click.echo(dataset.leakage(values, dataset.labels(target_columns)))

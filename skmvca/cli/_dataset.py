@@ -10,6 +10,7 @@ import pandas as pd
 from .. import tables
 from .._validation import name_rows
 from ..chemistry import Structures, read_structures
+from ..splitting import LeakageReport, leakage_report
 from ._messages import say, shows_progress
 from ._options import InputFile
 
@@ -29,14 +30,20 @@ class Dataset:
         """Keep only `lines`."""
         return Dataset(self.table, self.structures[self.lines.get_indexer(lines)], lines)
 
-    def labels(self, columns: Sequence[int]) -> np.ndarray | None:
-        """Return y: one column, several side by side, or None."""
-        labels = [tables.read_labels(self.table, column, self.lines) for column in columns]
-        for column, values in zip(columns, labels, strict=True):
-            say(f"Target {self.table.names[column].strip()!r}: {_describe(values)}.")
-        if len(labels) > 1:
-            return np.column_stack(labels)
-        return labels[0] if labels else None
+    def labels(self, columns: Sequence[int]) -> pd.DataFrame | None:
+        """Return y, with a named column for each target, or None if there is none."""
+        labels = []
+        for column in columns:
+            name = self.table.names[column].strip()
+            values = tables.read_labels(self.table, column, self.lines)
+            say(f"Target {name!r}: {_describe(values)}.")
+            labels.append(pd.Series(values, dtype=values.dtype, name=name))
+        return pd.concat(labels, axis="columns") if labels else None
+
+    def leakage(self, parts: np.ndarray, y: pd.DataFrame | None) -> LeakageReport:
+        """Audit each structure's fold or set, naming rows by their place in the file."""
+        names = [f"{self.table.row_noun} {line}" for line in self.lines.tolist()]
+        return leakage_report(self.structures, parts, y, row_names=names, verbose=shows_progress())
 
     def add(self, name: str, values: Any) -> None:
         """Add a column with one value for each structure. It stays empty in other rows."""

@@ -97,7 +97,6 @@ def split(
     from .. import ClusterGroupSplitter, cluster_split
     from ..tables import read_groups
     from ._dataset import open_table, parse_table
-    from ._leakage import describe_leakage
 
     table = open_table(file, output)
     target_columns = [table.find(name) for name in targets]
@@ -127,4 +126,4 @@ def split(
     dataset.add("fold" if sizes is None else "split", parts)
     dataset.write(output)
     if not no_audit:
-        say(f"\n{describe_leakage(dataset, parts, y, None if sizes is None else 'train')}")
+        say(f"\n{dataset.leakage(parts, y)}")
