@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ._tree import count_distinct
 from .ward import Merges
 
 # Only the last merges are judged, so this is the most groups that can be found.
@@ -25,12 +26,15 @@ _LINE_SHARE = 0.75
 
 
 class _Nodes(NamedTuple):
-    """For every node of a tree: its weight, distinct rows, scatter, and its last merge's part."""
+    """One value for each node of a tree. Scatter is the weighted sum of squares about a centre."""
 
     weights: np.ndarray
+    #: The number of distinct rows.
     counts: np.ndarray
     scatter: np.ndarray
-    last_scatter: np.ndarray
+    #: The scatter that the node's own merge added, and the most that either child's did.
+    split: np.ndarray
+    next_split: np.ndarray
 
 
 def natural_cluster_count(merges: Merges, weights: np.ndarray) -> int:
@@ -39,7 +43,7 @@ def natural_cluster_count(merges: Merges, weights: np.ndarray) -> int:
     The cut is the one that undoes the most merges across gaps, less the merges that it undoes for
     nothing. Without a gap it is one cluster.
     """
-    n_judged = min(int(np.count_nonzero(merges.costs)), _MOST_GROUPS - 1)
+    n_judged = min(count_distinct(merges), _MOST_GROUPS) - 1
     if n_judged == 0:
         return 1
     first = len(merges.costs) - n_judged
@@ -62,31 +66,47 @@ def _describe(merges: Merges, weights: np.ndarray, first: int) -> _Nodes:
     n_leaves = merges.n_leaves
     labels, nodes, scatter = merges.until(n_leaves - first).partition()
     # Copies of a row are no evidence for a gap, even where each has a leaf of its own.
-    _, one_each = np.unique(
-        merges.until(1 + np.count_nonzero(merges.costs)).partition().labels, return_index=True
-    )
-    last_scatter = np.concatenate([np.zeros(n_leaves), merges.costs / 2])
-    totals = np.zeros((len(last_scatter), 3))
+    same = merges.until(count_distinct(merges)).partition().labels
+    _, one_each = np.unique(same, return_index=True)
+    split = np.concatenate([np.zeros(n_leaves), merges.costs / 2])
+    totals = np.zeros((len(split), 3))
     totals[nodes] = np.column_stack(
         [np.bincount(labels, weights), np.bincount(labels[one_each]), scatter]
     )
     for node, sides in enumerate(merges.children[first:], n_leaves + first):
         totals[node] = totals[sides].sum(axis=0)
-        totals[node, 2] += last_scatter[node]
-    return _Nodes(totals[:, 0], totals[:, 1], totals[:, 2], last_scatter)
+        totals[node, 2] += split[node]
+    next_split = np.concatenate([np.zeros(n_leaves), split[merges.children].max(axis=1)])
+    return _Nodes(totals[:, 0], totals[:, 1], totals[:, 2], split, next_split)
 
 
 def _cross_gaps(nodes: _Nodes, sides: np.ndarray) -> np.ndarray:
     """Tell which of the tree's last merges, those that join these `sides`, cross a gap."""
-    weights, counts, scatter, last_scatter = (values[sides] for values in nodes)
-    distance = np.sqrt(nodes.last_scatter[-len(sides) :] * (1 / weights).sum(axis=1))
-    reach = _SLACK * 2 * np.sqrt(last_scatter / weights).sum(axis=1)
-    # The smaller side limits the evidence, and two rows only mark the ends.
+    weights, counts, scatter, split, next_split = (values[sides] for values in nodes)
+    off_axis, freedom = np.maximum(scatter - split, 0), np.maximum(counts - 1, 1)
+    joint = _less_chance(
+        nodes.split[-len(sides) :], split.max(axis=1), off_axis.sum(axis=1) / freedom.sum(axis=1)
+    )
+    distance = np.sqrt(joint * (1 / weights).sum(axis=1))
+    reaches = 2 * np.sqrt(_less_chance(split, next_split, off_axis / freedom) / weights)
+    reach = _SLACK * reaches.sum(axis=1)
+    # The smaller side limits the evidence.
     n_rows = 4 / (1 / counts).sum(axis=1)
     with np.errstate(divide="ignore", invalid="ignore"):
-        n_axes = np.maximum(1, _LINE_SHARE * scatter.sum(axis=1) / last_scatter.sum(axis=1))
+        n_axes = _LINE_SHARE * scatter.sum(axis=1) / split.sum(axis=1)
+        n_axes = np.clip(n_axes, 1, counts.min(axis=1))
         filled = 2 * reach / (reach + distance)
         # n rows on a line leave all but the share `filled` empty with a chance of about
-        # n * filled ** (n - 2). Each further axis is a further look at the sides' reach.
-        log_chance = np.log(n_rows) + (n_rows - 2) * n_axes * np.log(filled)
+        # n * filled ** (n - 2). Lengths that span several axes vary less, as a mean does.
+        log_chance = np.log(n_rows) + (n_rows - 2) * np.sqrt(n_axes) * np.log(filled)
     return log_chance < np.log(_FALSE_ALARMS)
+
+
+def _less_chance(split: np.ndarray, next_split: np.ndarray, noise: np.ndarray) -> np.ndarray:
+    """Take from a split's scatter what it owes to `noise`, one row's scatter on the other axes.
+
+    In many dimensions any rows can be split, along axes that happen to suit them. As with the top
+    eigenvalue of a random matrix, that adds the root of the noise to the root of a split which is
+    no better than the next one, and less to a split that stands out.
+    """
+    return np.maximum(split + noise - 2 * np.sqrt(noise) * np.sqrt(next_split), 0)
