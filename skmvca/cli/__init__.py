@@ -11,6 +11,7 @@ from ._cluster import cluster
 from ._demo import demo
 from ._dynamics import dynamics
 from ._messages import PlainMessagesGroup
+from ._sample import sample
 from ._split import split
 
 _EXAMPLES = """\b
@@ -24,7 +25,7 @@ Examples:
 
 @click.group(
     cls=PlainMessagesGroup,
-    commands=[audit, cluster, demo, dynamics, split],
+    commands=[audit, cluster, demo, dynamics, sample, split],
     context_settings={"help_option_names": ["-h", "--help"]},
     epilog=_EXAMPLES,
 )
