@@ -121,6 +121,11 @@ def test_mistakes_get_one_message(file, arguments, exit_code, message):
     assert result.stdout == ""
 
 
+def test_a_molecule_among_reactions_is_named_by_its_line():
+    result = run("cluster", "-", stdin="rxn\nCCO>>CC=O\n\nCCCN\n", exit_code=1)
+    assert "Column 'rxn' mixes molecules and reactions: line 4 is a molecule" in result.stderr
+
+
 def test_a_missing_file_is_named(tmp_path):
     assert "none.csv: No such file" in run("split", tmp_path / "none.csv", exit_code=1).stderr
 

@@ -161,13 +161,14 @@ def test_equal_candidates_need_a_choice(read):
         (",,\n", "no rows|is empty"),
         ("smiles,y\n", "no rows below its header"),
         ("a,y\nx,2\n", "Found no SMILES"),
+        ("smiles,y\n,2\n", "'smiles' of .* is empty"),
         ("name,smiles\na,CCO\n1,2-diol,OCCO\n", "line 3 has 3 cells"),
         ('smiles,name\nCCO,a\nCCN,"b\nCCC,c\n', "line 3 opens a quote"),
         (gzip.compress(CSV.encode())[:-9], "damaged gzip"),
         (workbook(data=[["CCO"]])[:500], "not a workbook"),
         (b"PAR1 cut short PAR1", "not a Parquet file"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_bad_files_name_the_cause(read, content, message):
     with pytest.raises(ValueError, match=message):

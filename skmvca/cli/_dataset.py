@@ -1,5 +1,6 @@
 """The steps that commands on structures share: read a file, parse it once, add columns."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -76,9 +77,13 @@ def open_table(file: InputFile, output: str = "-") -> tables.Table:
 def parse_table(table: tables.Table, *, identify: bool = True) -> Dataset:
     """Parse the structures, and list those that cannot be read."""
     text = table.text(table.structure_column)
-    structures = read_structures(
-        text.tolist(), identify=identify, on_error="ignore", n_jobs=-1, verbose=shows_progress()
-    )
+    try:
+        structures = read_structures(
+            text.tolist(), identify=identify, on_error="ignore", n_jobs=-1, verbose=shows_progress()
+        )
+    except ValueError as error:  # The library counts rows of X from 0; the user has a file.
+        message = re.sub(r"row (\d+)", lambda m: table.locate([text.index[int(m[1])]]), str(error))
+        raise ValueError(message.replace("X ", f"Column {text.name!r} ", 1)) from error
     dataset = Dataset(table, structures, text.index)
     if not structures.errors:
         return dataset

@@ -63,6 +63,12 @@ def choose_structure_column(cells: pd.DataFrame, wanted: str | None, source: str
     sample = cells.iloc[:: max(1, len(cells) // _CELLS_TRIED)]
     merits = [_merit(name, sample.iloc[:, i].tolist()) for i, name in enumerate(names)]
     best = max(filter(None, merits), default=None)
+    promising = max(names, key=name_rank)
+    if best is None and name_rank(promising):
+        raise ValueError(
+            f"Column {promising!r} of {source} is empty, or holds no SMILES or InChI that can be "
+            "read. Name it with --smiles-column to see why."
+        )
     if best is None:
         raise ValueError(
             f"Found no SMILES or InChI in {source}, which has "
