@@ -15,16 +15,24 @@ from sklearn.cluster import KMeans
 from sklearn.decomposition import PCA
 from sklearn.exceptions import NotFittedError
 from sklearn.manifold import TSNE
+from sklearn.model_selection import KFold
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from skmvca import FingerprintTransformer, MinVarianceClustering
+from skmvca import (
+    ClusterGroupSplitter,
+    FingerprintTransformer,
+    MinVarianceClustering,
+    leakage_report,
+)
+from skmvca.datasets import load_solubility
 from skmvca.plot import (
     DendrogramDisplay,
     DistanceMapDisplay,
     EmbeddingDisplay,
     FreeEnergyDisplay,
     LabelDistributionDisplay,
+    LeakageDisplay,
     MoleculesDisplay,
     ScreeDisplay,
     cluster_color,
@@ -163,6 +171,37 @@ def test_points_on_a_line_have_no_second_axis():
     np.testing.assert_allclose(display.explained_variance_ratio, [1, 0], atol=1e-12)
 
 
+def test_equal_rows_map_to_one_point():
+    display = EmbeddingDisplay.from_data(["CC", "CC"], method="tsne", ax=Figure())
+    assert display.scatters_[0].get_offsets().tolist() == [[0, 0], [0, 0]]
+
+
+def test_leakage_bars_beyond_the_threshold_add_up_to_the_leak():
+    smiles = load_solubility().data[:150]
+    splitters = {"$In order$": KFold(3), "Clusters": ClusterGroupSplitter(3)}
+    display = LeakageDisplay.from_splitters(smiles, splitters, ax=Figure())
+    first, second = (leakage_report(smiles, cv) for cv in splitters.values())
+    leaks = [first.random_leak, first.leak, second.leak]
+    for bars, leak in zip(display.bars_.values(), leaks, strict=True):
+        near = sum(bar.get_width() for bar in bars if bar.get_center()[1] > 0.4)
+        assert near / sum(bar.get_width() for bar in bars) == pytest.approx(leak)
+    names = ["Random", r"\$In order\$", "Clusters"]
+    expected = [f"{name}\n{leak:.1%} near" for name, leak in zip(names, leaks, strict=True)]
+    assert texts(display.ax_.get_xticklabels()) == expected
+    assert display.ax_.get_ylabel().startswith("Tanimoto similarity")
+
+
+def test_an_unbounded_metric_is_drawn_as_dissimilarity(X):
+    report = leakage_report(X, KFold(3))
+    display = LeakageDisplay.from_reports({"Folds": report}, show_random=False, ax=Figure())
+    medians, threshold = display.ax_.lines
+    assert medians.get_ydata().tolist() == [report.neighbors["dissimilarity"].median()]
+    assert threshold.get_ydata()[0] == report.threshold
+    assert display.ax_.get_ylabel().startswith("Euclidean dissimilarity")
+    with pytest.raises(ValueError, match="must share a metric"):
+        LeakageDisplay.from_reports({"a": report, "b": leakage_report(X, 3, metric="manhattan")})
+
+
 def test_boxes_span_each_clusters_quartiles(X, model):
     y = np.where(np.arange(24) == 0, np.nan, X[:, 2])
     display = LabelDistributionDisplay.from_estimator(model, y, y_label="pKi", ax=Figure())
@@ -284,8 +323,6 @@ def test_bad_input_names_its_cause(X, model):
         EmbeddingDisplay.from_estimator(MinVarianceClustering(metric="precomputed").fit(pdist(X)))
     with pytest.raises(ValueError, match="method must be one of"):
         EmbeddingDisplay.from_estimator(model, method="umap")
-    with pytest.raises(ValueError, match="two rows that differ"):
-        EmbeddingDisplay.from_data(["CC", "CC"])
     with pytest.raises(ValueError, match="y must be a single column"):
         LabelDistributionDisplay.from_estimator(model, X)
     with pytest.raises(ValueError, match="none could be read"):

@@ -30,7 +30,7 @@ def embed(matrix: np.ndarray, metric: Any, method: Any, random_state: Any) -> Em
     """Map the rows of a square matrix of dissimilarities to the plane."""
     n_rows = len(matrix)
     if not matrix.any():
-        raise ValueError("There is nothing to map: it takes at least two rows that differ.")
+        return Embedding(np.zeros((n_rows, 2)), "Dimension")
     if method in ("pca", "mds"):
         coordinates, shares = _principal_coordinates(matrix)
         name = "Principal component" if metric in ("euclidean", "l2") else "Principal coordinate"

@@ -72,4 +72,5 @@ def cut_height(model: MinVarianceClustering) -> float | None:
 def name_height(model: MinVarianceClustering) -> str:
     """Spell what a merge's height measures."""
     linkage = "Ward" if model.linkage == "ward" else f"{model.linkage.capitalize()}-linkage"
-    return f"{linkage} merge height\n({name_measure(model.metric_)})"
+    is_named = isinstance(model.metric_, str) and model.metric_ != "precomputed"
+    return f"{linkage} merge height" + (f"\n({name_measure(model.metric_)})" if is_named else "")

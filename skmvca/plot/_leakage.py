@@ -6,6 +6,7 @@ from typing import Any, Self
 import numpy as np
 
 from ..splitting import leakage_report
+from ..splitting._nearness import SLACK
 from ._colors import INK
 from ._display import Display, add_legend, name_measure, open_frame, plain
 
@@ -133,9 +134,8 @@ class LeakageDisplay(Display):
                 )
             tables[name], leaks[name] = report.neighbors, report.leak
         values = {name: table["dissimilarity"].to_numpy() for name, table in tables.items()}
-        return cls(values, leaks, first.threshold, bounded=first.bounded, metric=first.metric).plot(
-            ax
-        )
+        display = cls(values, leaks, first.threshold, bounded=first.bounded, metric=first.metric)
+        return display.plot(ax)
 
     def _size(self) -> tuple[float, float]:
         return max(6.4, 2.8 + 1.4 * len(self.leaks)), 4.4
@@ -171,7 +171,7 @@ class LeakageDisplay(Display):
         bars = next(iter(self.bars_.values()))
         near = f"Near: {'≥' if self.bounded else '≤'} {limit:.3g}"
         add_legend(ax, [bars[0], line, dots], [near, "Threshold", "Median"])
-        texts = [f"{plain(name, 18)}\n{leak:.0%} near" for name, leak in self.leaks.items()]
+        texts = [f"{plain(name, 18)}\n{leak:.1%} near" for name, leak in self.leaks.items()]
         ax.set_xticks(range(len(texts)), texts)
         measure = name_measure(self.metric, "similarity" if self.bounded else "dissimilarity")
         ax.set_ylabel(f"{measure} of a held-out row\nto its nearest training row")
@@ -184,7 +184,7 @@ class LeakageDisplay(Display):
 
 def _bin_shares(values: np.ndarray, edges: np.ndarray) -> np.ndarray:
     # A value at an edge goes to the nearer side, as one at the threshold does.
-    bins = np.searchsorted(edges[1:-1], values - 1e-12)
+    bins = np.searchsorted(edges[1:-1] * (1 + SLACK), values)
     return np.bincount(bins, minlength=len(edges) - 1) / len(values)
 
 

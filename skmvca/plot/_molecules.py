@@ -8,9 +8,9 @@ from rdkit.Chem import Mol
 
 from .._columns import as_sequence
 from .._validation import check_integer
-from ..chemistry._parsing import Structure, parse_structure
+from ..chemistry._parsing import Structure
 from ._colors import PALE, cluster_color
-from ._depiction import depict
+from ._depiction import depict, parse_or_none
 from ._display import Display, add_note, matplotlib, plain
 from ._fitted import check_length, final_clustering, leaf_order
 from ._values import read_names, spread_evenly
@@ -109,13 +109,13 @@ class MoleculesDisplay(Display):
         names = read_names(names, len(items))
         medoids = model.medoid_indices_[: check_integer(max_clusters, "max_clusters")].tolist()
         if n_members is None:
-            n_members = 1 if _has_reaction([[_parse(items[row]) for row in medoids]]) else 4
+            n_members = 1 if _has_reaction([[parse_or_none(items[row]) for row in medoids]]) else 4
         n_members = check_integer(n_members, "n_members", 0)
         order, rows = leaf_order(model.linkage_matrix_), []
         for label, medoid in enumerate(medoids):
             others = order[(model.labels_[order] == label) & (order != medoid)]
             rows.append([medoid, *spread_evenly(others, n_members).tolist()])
-        structures = [[_parse(items[row]) for row in line] for line in rows]
+        structures = [[parse_or_none(items[row]) for row in line] for line in rows]
         if all(structure is None for line in structures for structure in line):
             raise ValueError(
                 f"X must hold SMILES or RDKit objects, but none could be read, such as row "
@@ -172,13 +172,6 @@ class MoleculesDisplay(Display):
         picture = depict(structure, round(width * _PIXELS_PER_UNIT), _PIXELS_PER_UNIT)
         pixels = matplotlib("image").imread(io.BytesIO(picture))
         self.images_.append(ax.imshow(pixels, extent=(x, x + width, y + 1, y)))
-
-
-def _parse(item: Any) -> Structure | None:
-    try:
-        return parse_structure(item)
-    except ValueError:
-        return None
 
 
 def _has_reaction(structures: list[list[Structure | None]]) -> bool:
