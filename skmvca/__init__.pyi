@@ -1,5 +1,6 @@
 from . import datasets as datasets
 from . import plot as plot
+from . import report as report
 from ._clustering import MinVarianceClustering as MinVarianceClustering
 from ._coarse_grain import coarse_grain as coarse_grain
 from ._sampling import cluster_sample as cluster_sample
