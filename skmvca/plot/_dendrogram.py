@@ -110,7 +110,9 @@ class DendrogramDisplay(Display):
         ).plot(ax)
 
     def _size(self) -> tuple[float, float]:
-        n_leaves = min(self.max_leaves, len(self.labels), _MOST_NAMED_LEAVES)
+        n_leaves = min(self.max_leaves, len(self.labels))
+        if n_leaves > _MOST_NAMED_LEAVES:
+            return 10, 4.4
         return max(6.4, 2.2 + 0.13 * n_leaves), 5.2 if self.names else 4.4
 
     def _draw(self, ax: Any) -> None:

@@ -81,7 +81,7 @@ class MoleculesDisplay(Display):
         max_clusters: int = 10,
         ax: Any = None,
     ) -> Self:
-        """Draw the largest clusters of a fitted clustering.
+        """Draw the first clusters of a fitted clustering, which numbers them from the largest.
 
         Parameters
         ----------
@@ -161,7 +161,7 @@ class MoleculesDisplay(Display):
         ax.set(xlim=(-_GAP, right), ylim=(bottom, -_GAP), aspect="equal")
         ax.spines[:].set_visible(False)
         if n_shown < len(self.sizes):
-            add_note(ax, f"The {n_shown:,} largest of {len(self.sizes):,} clusters")
+            add_note(ax, f"The first {n_shown:,} of {len(self.sizes):,} clusters")
 
     def _draw_structure(
         self, ax: Any, structure: Structure | None, x: float, y: float, width: float
