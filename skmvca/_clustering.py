@@ -11,6 +11,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ._assignment import RULES, Assigner, find_medoids
 from ._columns import holds_text
+from ._natural_count import natural_cluster_count
 from ._packed import PackedBits
 from ._threads import Workers
 from ._tree import Leaves, count_distinct, cut_leaves, linkage_matrix
@@ -26,8 +27,9 @@ class MinVarianceClustering(ClusterMixin, BaseEstimator):
 
     Parameters
     ----------
-    n_clusters : int or None, default=2
-        The number of clusters. It must be None if `distance_threshold` is given.
+    n_clusters : int, "auto" or None, default=2
+        The number of clusters. "auto" counts the groups that gaps in Ward's tree set apart, and
+        gives 1 if there are none. It must be None if `distance_threshold` is given.
     metric : str or callable, default="auto"
         - "tanimoto": bits or non-negative counts, dense or sparse.
         - "levenshtein": strings; one minus the Levenshtein ratio.
@@ -92,7 +94,7 @@ class MinVarianceClustering(ClusterMixin, BaseEstimator):
 
     def __init__(
         self,
-        n_clusters: int | None = 2,
+        n_clusters: int | str | None = 2,
         *,
         metric: Metric = "auto",
         metric_params: Mapping[str, Any] | None = None,
@@ -140,6 +142,8 @@ class MinVarianceClustering(ClusterMixin, BaseEstimator):
         if self.n_clusters is None:
             n_above = np.count_nonzero(np.sqrt(merges.costs) >= self.distance_threshold)
             n_clusters = min(1 + int(n_above), count_distinct(merges))
+        elif self.n_clusters == "auto":
+            n_clusters = natural_cluster_count(merges, leaves.weights)
         else:
             n_clusters = int(self.n_clusters)
         labels, spreads = cut_leaves(merges, leaves.weights, n_clusters)
@@ -267,12 +271,15 @@ class MinVarianceClustering(ClusterMixin, BaseEstimator):
                 "Exactly one of n_clusters and distance_threshold must be None; got "
                 f"{self.n_clusters!r} and {self.distance_threshold!r}."
             )
+        fewest_rows = 1
         if self.n_clusters is None:
             check_real(self.distance_threshold, "distance_threshold", closed=True)
-        else:
-            check_integer(self.n_clusters, "n_clusters")
+        elif self.n_clusters != "auto":
+            fewest_rows = check_integer(self.n_clusters, "n_clusters")
+        elif self.linkage != "ward":
+            raise ValueError(f"n_clusters='auto' needs linkage='ward'; got {self.linkage!r}.")
         if self.n_landmarks is not None:
-            check_integer(self.n_landmarks, "n_landmarks", self.n_clusters or 1)
+            check_integer(self.n_landmarks, "n_landmarks", fewest_rows)
         if sample_weight is not None and self.linkage != "ward":
             raise ValueError(f"sample_weight needs linkage='ward'; got {self.linkage!r}.")
 

@@ -30,6 +30,14 @@ class Heaps(NamedTuple):
         """Return a view of some rows."""
         return Heaps(self.values[rows], self.partners[rows], self.limits[rows], rows.start)
 
+    def finished(self) -> "Heaps":
+        """Return plain lists in order of partner, since a heap's layout follows thread timing."""
+        order = np.argsort(self.partners, axis=1)
+        values, partners = (
+            np.take_along_axis(a, order, axis=1) for a in (self.values, self.partners)
+        )
+        return self._replace(values=values, partners=partners)
+
 
 @helper
 def _offer(heaps: Heaps, row: int, value: float, partner: int) -> None:

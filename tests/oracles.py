@@ -42,3 +42,15 @@ def replay(linkage, matrix, weights=None, tolerance=1e-9):
 
 def same_partition(one, other):
     return len(set(zip(one, other, strict=True))) == len(set(one)) == len(set(other))
+
+
+def fold_labels(splits, n_rows):
+    folds = np.full(n_rows, -1)
+    for number, (_, test) in enumerate(splits):
+        assert (folds[test] == -1).all()
+        folds[test] = number
+    return folds
+
+
+def nearest_in_other_fold(similarity, folds):
+    return np.where(folds[:, None] != folds, similarity, 0).max(axis=1)

@@ -57,7 +57,7 @@ def nearest_among(
             points.offer_nearest(members[down], members[across], *sides)
 
     workers.at_most(points.max_threads).map(scan, tournament(len(stripes)), "Nearest neighbours")
-    return heaps
+    return heaps.finished()
 
 
 def nearest_between(

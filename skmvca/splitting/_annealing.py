@@ -1,7 +1,7 @@
 """Anneal units between parts so that the divided nets weigh little and the quotas are met."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -9,14 +9,14 @@ from scipy import sparse
 from .._jit import helper, kernel
 from .._threads import check_cancelled
 from ._nearness import Nets
-from ._quotas import LABEL_UNIT, Quotas, membership
+from ._quotas import LABEL, SIZE, UNIT, WISH, Quotas, membership
 
-#: Net weights are whole multiples of one part in this many, so that their sums are exact.
-WEIGHT_UNIT = 100
-_N_STAGES = 60
+_N_STAGES = 50
 # Prices for missing a quota rise while it is missed. Size may rise further, so it wins a conflict.
-_PRICE_STEP, _LOWEST_PRICE, _HIGHEST_LABEL_PRICE, _HIGHEST_SIZE_PRICE = 1.5, 0.2, 1e3, 1e7
-_SIZE, _LABELS, _CUT = range(3)
+_PRICE_STEP = 1.6
+_PRICE_RANGES = np.array([[0.2, 1e7], [0.2, 1e3], [1.0, 1.0]])
+# A score has what is missed of each kind of quota, and then the weight of the divided nets.
+_CUT = WISH + 1
 
 
 class Level(NamedTuple):
@@ -36,7 +36,7 @@ class Level(NamedTuple):
         by_net, by_unit = nets.members, nets.members.tocsc()
         return cls(
             *_index_arrays(by_net),
-            np.rint(nets.weights * WEIGHT_UNIT).astype(np.int64),
+            np.rint(nets.weights * UNIT).astype(np.int64),
             *_index_arrays(by_unit),
             *_index_arrays(amounts),
             amounts.data,
@@ -53,13 +53,22 @@ def _index_arrays(matrix: sparse.csr_array) -> tuple[np.ndarray, np.ndarray]:
 
 
 class Placement(NamedTuple):
-    """Each unit's part, and a score to minimise: (missed size, missed labels, divided weight)."""
+    """Each unit's part, and the score of that."""
 
     parts: np.ndarray
-    score: tuple[int, int, int]
+    score: np.ndarray
+
+    def rank(self) -> tuple[int, int, int]:
+        """Return what to minimise, in order."""
+        return _rank(self.score)
 
     def meets_quotas(self) -> bool:
-        return self.score[:_CUT] == (0, 0)
+        return self.rank()[:2] == (0, 0)
+
+
+@helper
+def _rank(score: np.ndarray) -> tuple[int, int, int]:
+    return score[SIZE], score[LABEL], score[WISH] + score[_CUT]
 
 
 class _State(NamedTuple):
@@ -74,6 +83,7 @@ class _State(NamedTuple):
     totals: np.ndarray
     least: np.ndarray
     most_rows: np.ndarray
+    kinds: np.ndarray
     prices: np.ndarray
     score: np.ndarray
     best_parts: np.ndarray
@@ -87,27 +97,25 @@ def anneal(
     level: Level,
     quotas: Quotas,
     parts: np.ndarray,
-    temperatures: tuple[float, float],
-    work: int,
+    temperatures: np.ndarray,
+    work: float,
     rng: np.random.Generator,
 ) -> Placement:
     """Return the best placement met while cooling from `parts`, in about `work` steps."""
     state = _start(level, quotas, parts)
-    scales = np.full(len(state.prices), WEIGHT_UNIT / LABEL_UNIT)
-    scales[0] = WEIGHT_UNIT / state.typical_rows
-    ceilings = np.full(len(scales), _HIGHEST_LABEL_PRICE)
-    ceilings[0] = _HIGHEST_SIZE_PRICE
+    scales = np.where(quotas.kinds == SIZE, UNIT / state.typical_rows, 1.0)
+    lowest, highest = _PRICE_RANGES[quotas.kinds].T
     prices = np.ones(len(scales))
-    for temperature in np.geomspace(*temperatures, _N_STAGES):
+    for temperature in np.geomspace(temperatures[0], temperatures[1], _N_STAGES):
         check_cancelled()
         state.prices[:] = prices * scales
         seed = rng.integers(1, 2**63, dtype=np.uint64)
-        _run_stage(level, state, temperature * WEIGHT_UNIT, 1 + work // _N_STAGES, seed)
-        missed = (state.totals < state.least).any(axis=0)
-        missed[0] |= (state.totals[:, 0] > state.most_rows).any()
+        _run_stage(level, state, temperature * UNIT, 1 + int(work / _N_STAGES), seed)
+        missed = (state.totals < state.least).sum(axis=0)
+        missed[0] += (state.totals[:, 0] > state.most_rows).sum()
         factors = np.where(missed, _PRICE_STEP, _PRICE_STEP**-0.5)
-        prices = np.minimum(np.maximum(prices * factors, _LOWEST_PRICE), ceilings)
-    return Placement(state.best_parts, tuple(state.best_score.tolist()))
+        prices = np.minimum(np.maximum(prices * factors, lowest), highest)
+    return Placement(state.best_parts, state.best_score)
 
 
 def _start(level: Level, quotas: Quotas, parts: np.ndarray) -> _State:
@@ -129,10 +137,11 @@ def _start(level: Level, quotas: Quotas, parts: np.ndarray) -> _State:
     ).toarray()
     typical_rows = max(int(totals[:, 0].sum()) // n_parts, 1)
     rows = zip(totals[:, 0], quotas.least[:, 0], quotas.most_rows, strict=True)
+    missed = np.maximum(quotas.least - totals, 0)
     score = np.array(
         [
             sum(_missed_size(*limits, typical_rows) for limits in rows),
-            np.maximum(quotas.least - totals, 0)[:, 1:].sum(),
+            *(missed[:, quotas.kinds == kind].sum() for kind in (LABEL, WISH)),
             level.net_weights[outside.min(axis=1, initial=1) > 0].sum(),
         ]
     )
@@ -143,6 +152,7 @@ def _start(level: Level, quotas: Quotas, parts: np.ndarray) -> _State:
         totals=np.ascontiguousarray(totals),
         least=quotas.least,
         most_rows=quotas.most_rows,
+        kinds=quotas.kinds,
         prices=np.ones(totals.shape[1]),
         score=score,
         best_parts=parts.astype(np.uint32),
@@ -161,7 +171,7 @@ def _missed_size(rows: int, fewest: int, most: int, typical: int) -> int:
 
 
 @helper
-def _shift_amounts(level: Level, state: _State, unit: int, source: int, target: int) -> float:
+def _shift_amounts(level: Level, state: _State, unit: int, source: Any, target: Any) -> float:
     """Move a unit's amounts, and return the change in the price of missed quotas."""
     change = 0.0
     for entry in range(level.amount_starts[unit], level.amount_starts[unit + 1]):
@@ -175,17 +185,17 @@ def _shift_amounts(level: Level, state: _State, unit: int, source: int, target: 
                 most = state.most_rows[part]
                 missed += _missed_size(before + step, least, most, state.typical_rows)
                 missed -= _missed_size(before, least, most, state.typical_rows)
-        state.score[_LABELS if column else _SIZE] += missed
+        state.score[state.kinds[column]] += missed
         change += missed * state.prices[column]
     return change
 
 
 @helper
-def _shift_nets(level: Level, state: _State, unit: int, source: int, target: int) -> int:
+def _shift_nets(level: Level, state: _State, unit: int, source: Any, target: Any) -> int:
     """Move a unit within its nets, and return the work that this took."""
     state.score[_CUT] += state.pull[unit, source] - state.pull[unit, target]
     state.parts[unit] = target
-    work = 0
+    work: Any = 0
     for entry in range(level.unit_starts[unit], level.unit_starts[unit + 1]):
         net = level.unit_nets[entry]
         start, stop = level.net_starts[net], level.net_starts[net + 1]
@@ -204,7 +214,7 @@ def _shift_nets(level: Level, state: _State, unit: int, source: int, target: int
 
 
 @kernel
-def _run_stage(level: Level, state: _State, temperature: float, work: int, random: int) -> None:
+def _run_stage(level: Level, state: _State, temperature: float, work: Any, random: Any) -> None:
     """Try moves of one unit, and now and then swaps of two, at one temperature."""
     n_units, n_parts = state.pull.shape
     score, best = state.score, state.best_score
@@ -221,10 +231,10 @@ def _run_stage(level: Level, state: _State, temperature: float, work: int, rando
         if source == target:
             continue
         # For a swap this ignores the nets that the two share; the score itself stays exact.
-        change = np.float64(state.pull[unit, source] - state.pull[unit, target])
+        change = float(state.pull[unit, source] - state.pull[unit, target])
         if swap:
             change += state.pull[other, target] - state.pull[other, source]
-        at_ease = score[_SIZE] == 0 and score[_LABELS] == 0
+        at_ease = score[SIZE] + score[LABEL] + score[WISH] == 0
         if at_ease and change > 12 * temperature:
             continue
         allowed = -temperature * math.log(((np.int64(draw >> np.uint64(4)) & 0xFFFFFF) + 1) / 2**24)
@@ -247,11 +257,10 @@ def _run_stage(level: Level, state: _State, temperature: float, work: int, rando
             work -= _shift_nets(level, state, mover, ends[0], ends[1])
             state.moved[min(state.n_moved[0], n_units - 1)] = mover
             state.n_moved[0] += 1
-        rank = _SIZE if score[_SIZE] != best[_SIZE] else _LABELS
-        rank = rank if score[rank] != best[rank] else _CUT
-        if score[rank] < best[rank]:
+        if _rank(score) < _rank(best):
             for position in range(min(state.n_moved[0], n_units)):
                 mover = position if state.n_moved[0] > n_units else np.int64(state.moved[position])
                 state.best_parts[mover] = state.parts[mover]
-            best[_SIZE], best[_LABELS], best[_CUT] = score[_SIZE], score[_LABELS], score[_CUT]
+            for kind in range(len(score)):
+                best[kind] = score[kind]
             state.n_moved[0] = 0

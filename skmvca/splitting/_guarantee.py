@@ -4,20 +4,20 @@ from typing import Any
 
 import numpy as np
 
-from .._representation import Representation
-from .._threads import Workers
 from ..metrics import nearest_between
 from ._labels import Task, read_tasks
 from ._nearness import within
+from ._partitioner import Partitioner
 from ._shortfalls import warn
 
 Split = tuple[np.ndarray, np.ndarray]
 
 
-def leave_out_near_rows(
-    data: Representation, splits: list[Split], threshold: float, y: Any, workers: Workers
-) -> list[Split]:
-    """Return splits in which no training row is within `threshold` of a test row."""
+def leave_out_near_rows(partitioner: Partitioner, splits: list[Split], y: Any) -> list[Split]:
+    """Return splits in which no training row is within the threshold, if any, of a test row."""
+    data, threshold, workers = partitioner.data, partitioner.threshold, partitioner.workers
+    if threshold is None:
+        return splits
     points, rows = data.with_spellings()
     tasks = read_tasks(y, len(data.points))
     limit, purged, counts = f"max_similarity={1 - threshold:.6g}", [], []

@@ -79,14 +79,14 @@ def read_tasks(y: Any, n_rows: int) -> list[Task]:
 def _read_task(name: str, column: np.ndarray) -> Task:
     missing = pd.isna(column)
     if column.dtype.kind in "OUS" and any(isinstance(v, str | bytes) for v in column[~missing]):
-        codes, classes = pd.factorize(np.where(missing, None, column.astype(str)), sort=True)
+        codes, classes = pd.factorize(pd.Series(column.astype(str)).mask(missing), sort=True)
         return Task(name, None, codes, tuple(map(str, classes)))
     values = np.full(len(column), np.nan)
     values[~missing] = column[~missing]
     if np.isinf(values).any():
         raise ValueError(f"{name} is infinite in {name_rows(np.flatnonzero(np.isinf(values)))}.")
     codes, levels = pd.factorize(values, sort=True)
-    n_known = np.count_nonzero(~missing)
+    n_known = int(np.count_nonzero(~missing))
     most_classes = min(max(_ALWAYS_CLASSES, math.isqrt(n_known)), n_known // 2)
     whole = (levels == np.floor(levels)).all()
     if len(levels) <= 2 or (whole and len(levels) <= most_classes):

@@ -1,7 +1,7 @@
 """What counts as a near neighbour, and who has one."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -19,8 +19,9 @@ _TANIMOTO_NEAR, _TANIMOTO_CLOSE = 0.6, 0.4
 # In typical sets of molecules, about these shares of rows have a neighbour within those two.
 _NEAR_QUANTILE, _CLOSE_QUANTILE = 0.8, 0.5
 _MOST_EDGES, _FEWEST_NEIGHBOURS, _MOST_NEIGHBOURS = 6_000_000, 10, 400
-# A light tie to its nearest few keeps a row with its cluster even if none of them is near.
-_N_TIED, _TIE_WEIGHT = 2, 0.1
+# Light ties to its nearest few keep a row with its kind even if none of them is near. That is
+# what carries the separation over to representations that the search does not see.
+_MOST_TIES, _TIE_WEIGHT = 10, 0.05
 
 
 class Nets(NamedTuple):
@@ -56,7 +57,7 @@ def near_thresholds(metric: Metric, find_nearest: Callable[[], np.ndarray]) -> t
     return float(near), float(close)
 
 
-def within(dissimilarities: np.ndarray, threshold: float) -> np.ndarray:
+def within(dissimilarities: Any, threshold: float) -> Any:
     """Tell which dissimilarities are at most `threshold`, up to rounding."""
     return dissimilarities <= threshold * (1 + SLACK)
 
@@ -69,19 +70,27 @@ def find_nearness(
     workers: Workers,
 ) -> Nearness:
     """Build the nets whose division is a leak, within `threshold` or the metric's own."""
-    lists, n_leaves = engine.neighbours, len(leaves.rows)
+    lists = engine.neighbours
     near, close = near_thresholds(data.metric, lambda: lists.values.min(axis=1))
     near = near if threshold is None else threshold
-    n_tied = min(_N_TIED, lists.values.shape[1])
-    last_tied = np.partition(lists.values, n_tied - 1, axis=1)[:, n_tied - 1, None]
-    owners = np.arange(n_leaves)
-    ties = _neighbourhoods(lists, lists.values <= last_tied, owners)
+    ties, owners = _ties(lists), np.arange(len(leaves.rows))
     if data.metric == "tanimoto":
         lists, owners = _all_within(data, leaves, near, workers)
     rings = [_neighbourhoods(lists, within(lists.values, t), owners) for t in (near, close)]
-    members = sparse.vstack([*(ring + ring.T for ring in rings), ties], format="csr")
-    weights = np.concatenate([leaves.weights, leaves.weights, _TIE_WEIGHT * leaves.weights])
-    return Nearness(Nets(members, weights), near)
+    members = sparse.vstack([*rings, ties], format="csr")
+    weights = [leaves.weights, leaves.weights, np.full(ties.shape[0], _TIE_WEIGHT)]
+    return Nearness(Nets(members, np.concatenate(weights)), near)
+
+
+def _ties(lists: Heaps) -> sparse.csr_array:
+    """Return a net of two for each leaf and each of its nearest few."""
+    n_leaves = len(lists.values)
+    n_tied = min(_MOST_TIES, max(_MOST_EDGES // 4 // n_leaves, 1), max(n_leaves // 20, 1))
+    nearest = np.argsort(lists.values, kind="stable")[:, :n_tied]
+    partners = np.take_along_axis(lists.partners, nearest, axis=1).ravel()
+    ends = np.column_stack([np.arange(n_leaves, dtype=np.int32).repeat(n_tied), partners]).ravel()
+    arrays = np.ones(len(ends), bool), ends, np.arange(0, len(ends) + 1, 2, dtype=np.int32)
+    return sparse.csr_array(arrays, shape=(len(partners), n_leaves))
 
 
 def _all_within(
@@ -94,8 +103,8 @@ def _all_within(
     points, rows = data.with_spellings()
     extra = np.arange(len(data.points), len(points))
     if len(extra):
-        ranks = np.unique(points.sort_keys()[extra], return_inverse=True)[1]
-        keys = leaves.of_row[rows[extra]] * len(extra) + ranks
+        ranks = Leaves.distinct(points).of_row[extra]
+        keys = leaves.of_row[rows[extra]] * len(points) + ranks
         extra = extra[np.unique(keys, return_index=True)[1]]
     chosen = np.concatenate([leaves.rows, extra])
     k = min(max(_MOST_EDGES // len(chosen), _FEWEST_NEIGHBOURS), _MOST_NEIGHBOURS, len(chosen))
@@ -104,12 +113,12 @@ def _all_within(
 
 
 def _neighbourhoods(lists: Heaps, counted: np.ndarray, owners: np.ndarray) -> sparse.csr_array:
-    """Return a matrix that joins each leaf to itself and to its `counted` partners."""
+    """Return a matrix that joins each leaf to itself and, both ways, to its `counted` partners."""
     counted = counted & (lists.partners != NO_PARTNER)
     n_leaves, owners = owners.max() + 1, owners.astype(np.int32)
     ends = np.repeat(owners, counted.sum(axis=1)), owners[lists.partners[counted]]
     edges = sparse.csr_array((np.ones(len(ends[0]), bool), ends), shape=(n_leaves, n_leaves))
-    return edges + sparse.eye_array(n_leaves, dtype=bool, format="csr")
+    return edges + edges.T + sparse.eye_array(n_leaves, dtype=bool, format="csr")
 
 
 def describe_near(threshold: float, bounded: bool) -> str:

@@ -1,19 +1,23 @@
 """What each part must hold: its share of the rows, and enough of every stratum."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import sparse
 
 from ._labels import Task
 
-# Just inside 5%, so that the limit holds however a user rounds in checking it.
-_SIZE_TOLERANCE = 0.05 - 1e-9
+#: Amounts and weights are whole multiples of one part in this many, so that sums are exact.
+UNIT = 1000
+#: The kinds of quota, most binding first. A wish is weighed against leaked rows.
+SIZE, LABEL, WISH = range(3)
+
+# Just inside the promised 5% and 0.2 SD, so that they hold however a user rounds.
+_SIZE_TOLERANCE, _MOST_MEAN_SHIFT = 0.05 - 1e-9, 0.195
 _LEAST_OF_FAIR_SHARE = 1 / 3
-# Just inside the promised 0.2 SD, which leaves room for rounding the scores.
-_MOST_MEAN_SHIFT = 0.195
-#: Label amounts are whole multiples of one part in this many, so that their sums are exact.
-LABEL_UNIT = 1000
+# A part may overlap an earlier repeat's by this much of the way from chance to identity. Each
+# further row counts as a fraction of a leaked one.
+_FREE_OVERLAP, _OVERLAP_WEIGHT = 0.35, 0.3
 _ROUNDING = 1e-9
 
 
@@ -21,16 +25,36 @@ _ROUNDING = 1e-9
 class Quotas:
     """Each part's total of each column of `amounts` must reach `least`; column 0 counts rows."""
 
-    amounts: sparse.csr_array
-    least: np.ndarray
+    targets: np.ndarray
     most_rows: np.ndarray
-    names: list[str]
+    #: Of shape (n_leaves, n_columns).
+    amounts: sparse.csr_array
+    #: Of shape (n_parts, n_columns).
+    least: np.ndarray
+    kinds: np.ndarray
+    names: tuple[str, ...]
 
     def unmet(self, parts: np.ndarray) -> list[str]:
-        """Name the label quotas that some part misses, given the part of each row."""
+        """Name the label quotas that some part misses, given the part of each leaf."""
         totals = (membership(parts, len(self.least)).T @ self.amounts).toarray()
-        missed = np.flatnonzero((totals < self.least).any(axis=0))
-        return list(dict.fromkeys(self.names[column] for column in missed if column))
+        missed = (totals < self.least).any(axis=0) & (self.kinds == LABEL)
+        return [self.names[column] for column in np.flatnonzero(missed)]
+
+    def unlike(self, parts: np.ndarray) -> "Quotas":
+        """Add the wish that no part repeats much of one of these `parts` of the leaves."""
+        n_parts, weight = len(self.targets), round(_OVERLAP_WEIGHT * UNIT)
+        rows = self.amounts[:, [0]].toarray()
+        by_chance = np.outer(self.targets, self.targets) / self.targets.sum()
+        identical = np.minimum.outer(self.targets, self.targets)
+        free = np.ceil(by_chance + _FREE_OVERLAP * (identical - by_chance)).astype(np.int64)
+        overlaps = membership(parts, n_parts).multiply(-weight * rows)
+        return replace(
+            self,
+            amounts=sparse.hstack([self.amounts, overlaps], format="csr"),
+            least=np.hstack([self.least, -weight * free]),
+            kinds=np.append(self.kinds, [WISH] * n_parts),
+            names=self.names + ("novelty",) * n_parts,
+        )
 
 
 def membership(labels: np.ndarray, n_labels: int) -> sparse.csr_array:
@@ -49,39 +73,48 @@ def size_limits(targets: np.ndarray, spare_rows: int) -> tuple[np.ndarray, np.nd
 
 def reachable_targets(targets: np.ndarray, block_sizes: np.ndarray) -> np.ndarray:
     """Give each block that no part can hold a part to itself, and share out the rest."""
+    left_over = block_sizes.sum() - targets.sum()
     targets, order = targets.copy(), np.argsort(-targets, kind="stable")
     for rank, size in enumerate(np.sort(block_sizes)[::-1][: len(targets) - 1]):
         part, rest = order[rank], order[rank + 1 :]
-        if size <= size_limits(targets[[part]], 1)[1][0]:
+        if size <= max(size_limits(targets[[part]], 1)[1][0], left_over):
             break
-        targets[rest] *= 1 - (size - targets[part]) / targets[rest].sum()
+        targets[rest] *= 1 - max(size - targets[part] - left_over, 0) / targets[rest].sum()
+        left_over = max(left_over - (size - targets[part]), 0)
         targets[part] = size
     return targets
 
 
 def make_quotas(
-    n_rows: int, targets: np.ndarray, spare_rows: int, tasks: list[Task], even_means: bool
+    leaf_of_row: np.ndarray,
+    targets: np.ndarray,
+    spare_rows: int,
+    tasks: list[Task],
+    even_means: bool,
 ) -> Quotas:
-    """Set quotas for parts of `targets` rows. Rows that those leave over form one more part."""
+    """Set quotas for parts of `targets` rows. Rows that those leave over form a part with none."""
+    n_rows = len(leaf_of_row)
     fewest, most = size_limits(targets, spare_rows)
-    shares = targets / n_rows
     columns = [("rows", np.arange(n_rows), np.ones(n_rows), fewest)]
     for task in tasks:
         for name, rows in task.strata().items():
-            least = np.ceil(_LEAST_OF_FAIR_SHARE * shares * len(rows) - _ROUNDING) * LABEL_UNIT
-            columns.append((name, rows, np.full(len(rows), LABEL_UNIT), least))
+            least = np.ceil(_LEAST_OF_FAIR_SHARE * targets / n_rows * len(rows) - _ROUNDING) * UNIT
+            columns.append((name, rows, np.full(len(rows), UNIT), least))
         for name, scores in task.standard_scores().items() if even_means else ():
             rows = np.flatnonzero(~np.isnan(scores))
             # A mean of at least -t is a sum of (score + t) of at least zero.
             for sign in (1, -1):
-                amounts = np.rint((_MOST_MEAN_SHIFT + sign * scores[rows]) * LABEL_UNIT)
+                amounts = np.rint((_MOST_MEAN_SHIFT + sign * scores[rows]) * UNIT)
                 columns.append((name, rows, amounts, np.zeros(len(targets))))
     names, all_rows, all_amounts, minima = zip(*columns, strict=True)
-    starts = np.cumsum([0, *map(len, all_rows)])
-    arrays = np.concatenate(all_amounts).astype(np.int64), np.concatenate(all_rows), starts
-    matrix = sparse.csc_array(arrays, shape=(n_rows, len(columns))).tocsr()
+    cells = (
+        leaf_of_row[np.concatenate(all_rows)],
+        np.repeat(np.arange(len(columns)), list(map(len, all_rows))),
+    )
+    matrix = sparse.csr_array((np.concatenate(all_amounts).astype(np.int64), cells))
     least = np.column_stack(minima).astype(np.int64)
-    if n_rows - targets.sum() > 0.5:
-        least = np.vstack([least, np.full(len(columns), -LABEL_UNIT * n_rows * 1000)])
-        most = np.append(most, n_rows)
-    return Quotas(matrix, least, most, list(names))
+    if (left_over := n_rows - targets.sum()) > 0.5:
+        least = np.vstack([least, -abs(matrix).sum(axis=0)])
+        targets, most = np.append(targets, left_over), np.append(most, n_rows)
+    kinds = np.array([SIZE] + [LABEL] * (len(columns) - 1))
+    return Quotas(targets, most, matrix, least, kinds, names)

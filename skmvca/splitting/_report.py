@@ -241,7 +241,7 @@ def _worst_pairs(neighbors: pd.DataFrame, n_worst: int) -> pd.DataFrame:
 
 
 def _label_balance(tasks: list[Task], rows: np.ndarray) -> dict[str, float]:
-    balance = {}
+    balance: dict[str, float] = {}
     for task in tasks:
         if task.codes is None:
             assert task.values is not None

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from numbers import Integral
 from typing import Any, ClassVar
 
@@ -18,7 +17,7 @@ from ..metrics import Metric
 from ._guarantee import leave_out_near_rows
 from ._labels import read_tasks
 from ._partitioner import Division, Partitioner
-from ._shortfalls import lopsided_sizes, warn_of_leak, warn_of_quotas
+from ._shortfalls import warn_of_shortfalls
 from ._units import clusters_from, read_groups
 
 _ROUNDING = 1e-9
@@ -56,7 +55,7 @@ class ClusterGroupSplitter(BaseCrossValidator):
         Make hold-out splits with this share, or number, of test rows. Their test sets overlap
         only if they cannot all be disjoint.
     n_repeats : int, default=1
-        The number of different partitions, all from one tree.
+        The number of partitions, all from one tree. Each is steered away from the earlier ones.
     stratify : "auto" or bool, default="auto"
         "auto" gives each fold at least a third of its fair share of every class of y, or of every
         quartile of a continuous y. True also holds each fold's mean within 0.2 standard
@@ -141,10 +140,11 @@ class ClusterGroupSplitter(BaseCrossValidator):
         train, test : ndarray
             Row indices in rising order.
         """
-        partitioner, division, n_held_out = self._hold_out(X, y, groups)
-        tests = [parts == part for parts in division.parts for part in range(n_held_out)]
-        splits = [(np.flatnonzero(~t), np.flatnonzero(t)) for t in tests[: self.get_n_splits()]]
-        yield from self._guaranteed(partitioner, splits, y)
+        partitioner = self._partitioner(X, groups)
+        division, masks = self._test_masks(partitioner, y)
+        warn_of_shortfalls(division, partitioner)
+        splits = [(np.flatnonzero(~mask), np.flatnonzero(mask)) for mask in masks]
+        yield from leave_out_near_rows(partitioner, splits, y)
 
     def get_groups(self, X: Any, y: Any = None, groups: Any = None) -> np.ndarray:
         """Return each row's cluster, such that no fold divides a cluster.
@@ -159,12 +159,13 @@ class ClusterGroupSplitter(BaseCrossValidator):
         -------
         clusters : ndarray of shape (n_samples,)
         """
-        if self.n_clusters is None and self.clusterer is None:
-            return self._hold_out(X, y, groups, quiet=True)[1].clusters
         partitioner = self._partitioner(X, groups)
-        return partitioner.blocks[partitioner.leaves.of_row]
+        if partitioner.fixed:
+            return partitioner.blocks[partitioner.leaves.of_row]
+        return self._test_masks(partitioner, y)[0].clusters
 
     def _partitioner(self, X: Any, groups: Any) -> Partitioner:
+        self.get_n_splits()
         check_option(self.stratify, "stratify", ("auto", True, False))
         if self.n_clusters is not None:
             check_integer(self.n_clusters, "n_clusters")
@@ -183,82 +184,43 @@ class ClusterGroupSplitter(BaseCrossValidator):
                 f"'levenshtein'; got {data.metric!r}."
             )
         leaves = Leaves.distinct(data.points)
-        ties = [] if data.compounds is None else [data.compounds]
+        ties = {} if data.compounds is None else {"compound": data.compounds}
         if groups is not None:
-            ties.append(read_groups(groups, len(data.points)))
+            ties["group"] = read_groups(groups, len(data.points))
         if self.clusterer is not None:
-            ties.append(clusters_from(self.clusterer, data.features, leaves, self.random_state))
-        fixed = self.n_clusters is not None or self.clusterer is not None
-        return Partitioner(
-            data, leaves, ties, self.n_clusters, fixed, threshold, self.memory, workers
-        )
+            ties["cluster"] = clusters_from(
+                self.clusterer, data.features, leaves, self.random_state
+            )
+        return Partitioner(data, leaves, ties, self.n_clusters, threshold, self.memory, workers)
 
-    def _hold_out(
-        self, X: Any, y: Any, groups: Any, quiet: bool = False
-    ) -> tuple[Partitioner, Division, int]:
-        """Divide the rows often enough for all splits; the first parts of each are held out."""
-        n_splits = self.get_n_splits()
-        partitioner = self._partitioner(X, groups)
+    def _held_out_sizes(self, partitioner: Partitioner) -> tuple[np.ndarray, int]:
+        """Return the sizes of the parts to make, and how many of the first are test sets."""
         n_rows = len(partitioner.data.points)
         if self.test_size is None:
-            n_held_out, targets = self.n_splits, [n_rows / self.n_splits] * self.n_splits
+            return np.full(self.n_splits, n_rows / self.n_splits), self.n_splits
+        if isinstance(self.test_size, Integral):
+            n_test = check_real(self.test_size, "test_size", 0, n_rows)
         else:
-            if isinstance(self.test_size, Integral):
-                n_test = check_real(self.test_size, "test_size", 0, n_rows)
-            else:
-                n_test = check_real(self.test_size, "test_size", 0, 1) * n_rows
-            n_held_out = min(self.n_splits, int(n_rows / n_test + _ROUNDING))
-            n_held_out = max(1, min(n_held_out, int(partitioner.blocks.max()) + 1))
-            targets, rest = [n_test] * n_held_out, n_rows - n_test * n_held_out
-            if n_held_out == 1:
-                targets.append(rest)
-        n_divisions = math.ceil(n_splits / n_held_out)
-        return *self._divide(partitioner, np.array(targets), y, n_divisions, quiet), n_held_out
+            n_test = check_real(self.test_size, "test_size", 0, 1) * n_rows
+        n_blocks = int(partitioner.blocks.max()) + 1
+        n_disjoint = min(self.n_splits, int(n_rows / n_test + _ROUNDING), n_blocks)
+        if n_disjoint > 1:
+            return np.full(n_disjoint, n_test), n_disjoint
+        return np.array([n_test, n_rows - n_test]), 1
 
     def _divide(
-        self, partitioner: Partitioner, targets: np.ndarray, y: Any, n_divisions: int, quiet: bool
-    ) -> tuple[Partitioner, Division]:
-        data = partitioner.data
-        tasks = read_tasks(y if self.stratify else None, len(data.points))
+        self, partitioner: Partitioner, y: Any, targets: np.ndarray, n_divisions: int
+    ) -> Division:
+        tasks = read_tasks(y if self.stratify else None, len(partitioner.data.points))
         seeds = check_random_state(self.random_state).randint(2**31, size=n_divisions)
-        candidates = [partitioner]
-        if data.compounds is not None and not partitioner.fixed:
-            # Distinct compounds with one fingerprint, such as long homologues, part only if they must.
-            finer = partitioner.leaves.divided_by(data.compounds)
-            if len(finer.rows) > len(partitioner.leaves.rows):
-                candidates.append(replace(partitioner, leaves=finer))
-        division = None
-        for partitioner in candidates:
-            if partitioner.blocks.max() + 1 >= len(targets):
-                division = partitioner.divide(targets, tasks, self.stratify != "auto", seeds)
-                if lopsided_sizes(division, targets) is None:
-                    break
-        together = "the rows of a cluster" if partitioner.fixed else "equal rows"
-        together += "" if data.compounds is None else " or of one compound"
-        together += (
-            " or of one group"
-            if len(partitioner.ties) > (data.compounds is not None) + (self.clusterer is not None)
-            else ""
-        )
-        if division is None:
-            raise ValueError(
-                f"Cannot make {len(targets)} folds of only {partitioner.blocks.max() + 1} distinct "
-                f"sets of rows, as {together} stay together (n_samples={len(data.points)})."
-            )
-        if not quiet:
-            warn_of_quotas(division, targets, together)
-            if self.max_similarity is None:
-                warn_of_leak(division, data.points.bounded)
-        return partitioner, division
+        return partitioner.divide(targets, tasks, self.stratify != "auto", seeds)
 
-    def _guaranteed(
-        self, partitioner: Partitioner, splits: list[tuple[np.ndarray, np.ndarray]], y: Any
-    ) -> list[tuple[np.ndarray, np.ndarray]]:
-        if partitioner.threshold is None:
-            return splits
-        return leave_out_near_rows(
-            partitioner.data, splits, partitioner.threshold, y, partitioner.workers
-        )
+    def _test_masks(self, partitioner: Partitioner, y: Any) -> tuple[Division, list[np.ndarray]]:
+        n_splits = self.get_n_splits()
+        targets, n_held_out = self._held_out_sizes(partitioner)
+        division = self._divide(partitioner, y, targets, math.ceil(n_splits / n_held_out))
+        masks = [parts == part for parts in division.parts for part in range(n_held_out)]
+        return division, masks[:n_splits]
 
 
 def cluster_split(
@@ -332,11 +294,12 @@ def cluster_split(
         order = np.argsort(-np.bincount(parts), kind="stable")
     else:
         targets = shares * len(partitioner.data.points)
-        parts = splitter._divide(partitioner, targets, y, 1, quiet=False)[1].parts[0]
-        order = np.arange(len(shares))
+        division = splitter._divide(partitioner, y, targets, 1)
+        warn_of_shortfalls(division, partitioner)
+        parts, order = division.parts[0], np.arange(len(shares))
     first, *others = (np.flatnonzero(parts == part) for part in order)
     if others:
-        [(first, _)] = splitter._guaranteed(partitioner, [(first, np.concatenate(others))], y)
+        [(first, _)] = leave_out_near_rows(partitioner, [(first, np.concatenate(others))], y)
     return [first, *others]
 
 

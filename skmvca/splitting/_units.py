@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
-
 from sklearn.base import clone
 
 from .._columns import take_rows
@@ -15,7 +14,9 @@ from .._packed import PackedBits
 from .._tree import Leaves
 from .._validation import name_rows
 from ..ward import Merges
-from ._search import P
+
+# The finest clusters have this many leaves on average, and each coarser level this many times more.
+_FINEST, _COARSENING = 2.5, 2.5
 
 
 def read_groups(groups: Any, n_rows: int) -> np.ndarray:
@@ -71,9 +72,9 @@ def nested_clusters(
     n_leaves = merges.n_leaves
     first_leaves = np.unique(blocks, return_index=True)[1][blocks]
     fits = merges.totals(weights) <= most_rows
-    counts = [max(n_leaves // P["finest"], n_parts)]
+    counts = [max(int(n_leaves / _FINEST), n_parts)]
     while counts[-1] > n_parts:
-        counts.append(max(int(counts[-1] / P["ratio"]), n_parts))
+        counts.append(max(int(counts[-1] / _COARSENING), n_parts))
     levels = [blocks]
     for count in counts:
         kept = fits & (np.arange(n_leaves - 1) < n_leaves - count)

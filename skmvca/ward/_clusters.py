@@ -87,7 +87,7 @@ class Clusters:
                 offer_block(costs, heaps.part(down), heaps.part(across), first == second)
 
         self._for_tiles(scan, len(stripes), workers)
-        return heaps, floors is None
+        return heaps.finished(), floors is None
 
     def cost_matrix(self, workers: Workers) -> np.ndarray:
         """Return the cost of every pair. The diagonal means nothing."""
