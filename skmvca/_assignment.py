@@ -7,10 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ._threads import Workers, check_cancelled, slices
-from .metrics import Groups, Points, nearest_between, query_batches
+from .metrics import Groups, Points, map_queries, nearest_between
 from .ward import cost_from_sum
 
-_CELLS_PER_BLOCK = 2**17
+# A block of this shape stays in cache over the passes that reduce it.
+_ROWS, _COLUMNS = 256, 512
 
 
 class _Rule(NamedTuple):
@@ -82,16 +83,18 @@ class Assigner:
 
         return self._map(compute, points, rows, workers)
 
-    @staticmethod
     def _map(
+        self,
         compute: Callable[[np.ndarray], np.ndarray],
         points: Points,
         rows: np.ndarray,
         workers: Workers,
     ) -> np.ndarray:
-        batches = [rows[batch] for batch in query_batches(points, len(rows), workers, most=256)]
-        workers = workers.at_most(points.max_threads)
-        return np.concatenate(workers.map(compute, batches, "Assigning rows"))
+        def in_pieces(batch: np.ndarray) -> np.ndarray:
+            return np.concatenate([compute(batch[piece]) for piece in slices(len(batch), _ROWS)])
+
+        n_members = len(self.groups.members)
+        return map_queries(in_pieces, points, rows, n_members, workers, "Assigning rows")
 
     def _compare(self, points: Points, rows: np.ndarray, linkage: str) -> _Comparison:
         return self._compare_all(points, rows, [linkage])[0]
@@ -104,7 +107,7 @@ class Assigner:
         totals = [np.full((len(rows), groups.n_groups), rule.start) for rule in rules]
         equal = np.full(len(rows), -1)
         # The pieces do not depend on the batch, so neither does the order of any sum.
-        for piece in slices(len(owners), min(points.tile_side, _CELLS_PER_BLOCK // 256)):
+        for piece in slices(len(owners), min(points.tile_side, _COLUMNS)):
             check_cancelled()
             block = points.block(rows, groups.members[piece])
             hits = np.flatnonzero((block.min(axis=1) == 0) & (equal < 0))
@@ -136,7 +139,7 @@ def sums_within(points: Points, groups: Groups, workers: Workers) -> np.ndarray:
     stripes: list[slice] = []
     tasks = []
     for start, stop in zip(groups.starts[:-1].tolist(), groups.starts[1:].tolist(), strict=True):
-        own = slices(stop - start, min(points.tile_side, 512))
+        own = slices(stop - start, min(points.tile_side, _COLUMNS))
         first = len(stripes)
         stripes += [slice(start + stripe.start, start + stripe.stop) for stripe in own]
         tasks += [range(stripe, len(stripes)) for stripe in range(first, len(stripes))]

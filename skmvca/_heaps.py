@@ -3,7 +3,7 @@
 Entries are ordered by (value, partner), so what is kept does not depend on the order of offers.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -21,14 +21,15 @@ class Heaps(NamedTuple):
     first: int
 
     @classmethod
-    def empty(cls, n_rows: int, k: int, limit: float = np.inf) -> "Heaps":
-        """Return heaps that accept values up to `limit`."""
-        values = np.full((n_rows, k), float(limit))
-        return cls(values, np.full((n_rows, k), NO_PARTNER, np.int32), values[:, 0].copy(), 0)
+    def empty(cls, n_rows: int, k: int, limit: Any = np.inf, first: int = 0) -> "Heaps":
+        """Return heaps that accept values up to `limit`, which may be one a row."""
+        values = np.full((n_rows, k), np.reshape(limit, (-1, 1)), np.float64)
+        return cls(values, np.full((n_rows, k), NO_PARTNER, np.int32), values[:, 0].copy(), first)
 
     def part(self, rows: slice) -> "Heaps":
         """Return a view of some rows."""
-        return Heaps(self.values[rows], self.partners[rows], self.limits[rows], rows.start)
+        own = slice(rows.start - self.first, rows.stop - self.first)
+        return Heaps(self.values[own], self.partners[own], self.limits[own], rows.start)
 
     def finished(self) -> "Heaps":
         """Return plain lists in order of partner, since a heap's layout follows thread timing."""
@@ -72,7 +73,14 @@ def offer_pair(rows: Heaps, columns: Heaps, row: int, column: int, value: float)
 
 
 @kernel
-def offer_block(block: np.ndarray, rows: Heaps, columns: Heaps, triangle: bool) -> None:
+def offer_entries(heaps: Heaps, rows: np.ndarray, values: np.ndarray, partners: np.ndarray) -> None:
+    """Offer entries that were found elsewhere."""
+    for entry in range(len(rows)):
+        _offer(heaps, rows[entry], values[entry], partners[entry])
+
+
+@kernel
+def offer_block(block: np.ndarray, triangle: bool, rows: Heaps, columns: Heaps) -> None:
     """Offer every value of `block`, or with `triangle` only those above its diagonal."""
     n_columns = block.shape[1]
     flags = np.zeros((n_columns + 7) // 8 * 8, np.uint8)

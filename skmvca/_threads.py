@@ -2,8 +2,9 @@
 
 import os
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, TypeVar
@@ -14,6 +15,7 @@ from tqdm import tqdm
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+_BAR = "{desc}: {percentage:3.0f}%|{bar}| {remaining} left"
 _lane = threading.local()
 _cpu_count = cache(joblib.cpu_count)
 
@@ -41,7 +43,9 @@ class Workers:
     def from_n_jobs(cls, n_jobs: int | None, verbose: bool = False) -> "Workers":
         """Use every core for `n_jobs=None`, up to the limit that joblib sets in its workers."""
         if n_jobs is not None:
-            return cls(joblib.effective_n_jobs(n_jobs), bool(verbose))
+            # Under Dask, joblib answers with the threads of the whole cluster.
+            with joblib.parallel_config(backend="threading"):
+                return cls(joblib.effective_n_jobs(n_jobs), bool(verbose))
         limits = (os.environ.get(name, "") for name in ("OMP_NUM_THREADS", "NUMBA_NUM_THREADS"))
         allowed = min([_cpu_count(), *(int(limit) for limit in limits if limit.isdigit())])
         return cls(max(allowed, 1), bool(verbose))
@@ -49,6 +53,16 @@ class Workers:
     def at_most(self, n_threads: int) -> "Workers":
         """Return these workers, held to `n_threads`."""
         return Workers(min(self.n_threads, n_threads), self.verbose)
+
+    @contextmanager
+    def progress(self, title: str | None, total: int) -> Iterator[Callable[[], Any]]:
+        """Yield a function to call after each of `total` steps."""
+        if not (self.verbose and title):
+            yield lambda: None
+            return
+        # Without smoothing, the time left follows the mean rate rather than the last few steps.
+        with tqdm(desc=title, total=total, leave=False, smoothing=0, bar_format=_BAR) as bar:
+            yield bar.update
 
     def map(
         self, task: Callable[[Item], Result], items: Sequence[Item], title: str | None = None
@@ -60,7 +74,6 @@ class Workers:
         results: list[Any] = [None] * len(items)
         pending = iter(range(len(items)))
         stop = threading.Event()
-        bar = tqdm(desc=title, total=len(items), leave=False) if self.verbose and title else None
 
         def drain() -> None:
             outer, _lane.stop = getattr(_lane, "stop", None), stop
@@ -68,8 +81,7 @@ class Workers:
                 for position in pending:
                     check_cancelled()
                     results[position] = task(items[position])
-                    if bar is not None:
-                        bar.update()
+                    advance()
             except CancelledError:
                 pass
             except BaseException:
@@ -78,8 +90,11 @@ class Workers:
             finally:
                 _lane.stop = outer
 
-        n_helpers = min(self.n_threads, len(items)) - 1
-        with ThreadPoolExecutor(max(n_helpers, 1)) as pool:
+        n_helpers = max(min(self.n_threads, len(items)) - 1, 0)
+        with (
+            self.progress(title, len(items)) as advance,
+            ThreadPoolExecutor(n_helpers or 1) as pool,
+        ):
             try:
                 helpers = [pool.submit(drain) for _ in range(n_helpers)]
                 drain()
@@ -87,6 +102,4 @@ class Workers:
                     future.result()
             finally:
                 stop.set()
-                if bar is not None:
-                    bar.close()
         return results

@@ -5,12 +5,10 @@ from ._pairwise import condensed_matrix, pairwise_dissimilarities, square_matrix
 from ._points import Points
 from ._precomputed import RectanglePoints
 from ._scans import (
-    StripeLocks,
+    map_queries,
     nearest_among,
     nearest_between,
     paired_sums,
-    query_batches,
-    tournament,
 )
 from ._stored import StoredPoints
 from ._table import Metric, prepare
@@ -21,16 +19,14 @@ __all__ = [
     "Points",
     "RectanglePoints",
     "StoredPoints",
-    "StripeLocks",
     "condensed_matrix",
+    "map_queries",
     "nearest_among",
     "nearest_between",
     "paired_sums",
     "pairwise_dissimilarities",
     "prepare",
-    "query_batches",
     "runs_within",
     "square_matrix",
     "starts_of",
-    "tournament",
 ]

@@ -155,9 +155,9 @@ def offer_near_pairs(
     tile: Tile,
     rows: np.ndarray,
     columns: np.ndarray,
+    triangle: bool,
     row_heaps: Heaps,
     column_heaps: Heaps,
-    triangle: bool,
 ) -> None:
     """Offer the heaps every pair that may be within their limits, without dividing for the rest."""
     column_shares = np.zeros(LANES, np.float32)

@@ -2,12 +2,15 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from .._heaps import Heaps, offer_block
+from .._heaps import offer_block
+from .._remote import dask_client
 from .._threads import check_cancelled, slices
+from .._tiles import Offer
 from ._groups import Groups, add_squares
 
 
@@ -47,6 +50,10 @@ class Points(ABC):
         """Return one sortable key a row, equal only for equal rows, or None if there is none."""
         return None
 
+    def client_for(self, n_pairs: float) -> Any:
+        """Return the Dask client that should compare so many pairs, or None to do so here."""
+        return dask_client(n_pairs)
+
     def identity(self) -> Any:
         """Return something picklable that determines every dissimilarity, to key a cache."""
         return self
@@ -60,11 +67,9 @@ class Points(ABC):
             values[run] = self.block(rows[run[:1]], columns[run]).ravel()
         return values
 
-    def offer_nearest(
-        self, rows: np.ndarray, columns: np.ndarray, row_heaps: Heaps, column_heaps: Heaps
-    ) -> None:
-        """Offer each pair to the heaps of its two ends; only once if `rows is columns`."""
-        offer_block(self.block(rows, columns), row_heaps, column_heaps, rows is columns)
+    def offer(self, rows: np.ndarray, columns: np.ndarray) -> Offer:
+        """Return a function that offers each pair to both ends' heaps; once on the diagonal."""
+        return partial(offer_block, self.block(rows, columns), rows is columns)
 
     def group_sums(self, left: Groups, right: Groups) -> np.ndarray:
         """Return the weighted sum of squared dissimilarities across each pair of groups."""

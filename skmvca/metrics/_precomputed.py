@@ -42,6 +42,8 @@ class RectanglePoints(Points):
     def __len__(self) -> int:
         return sum(self._rectangle.shape)
 
+    client_for = StoredPoints.client_for
+
     def extended(self, X: Any) -> Points:
         rectangle, n_train = _as_dense(X), self._rectangle.shape[1]
         if rectangle.ndim != 2 or rectangle.shape[1] != n_train:

@@ -55,6 +55,9 @@ class StoredPoints(Points):
     def __len__(self) -> int:
         return len(self._triangle.offsets)
 
+    def client_for(self, n_pairs: float) -> None:
+        """Sending a value costs more than reading it."""
+
     def extended(self, X: Any) -> Points:
         raise ValueError("A precomputed matrix cannot be compared with further rows.")
 

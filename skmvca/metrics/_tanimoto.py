@@ -1,13 +1,14 @@
 """Tanimoto dissimilarity, 1 − Σmin / Σmax, of bits and of non-negative counts."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
-from .._heaps import Heaps
 from .._packed import PackedBits
 from .._threads import check_cancelled, slices
+from .._tiles import Offer
 from . import _bit_kernels as kernels
 from ._arrays import (
     as_canonical_csr,
@@ -136,12 +137,9 @@ class BitPoints(Points):
         kernels.fill_paired(out, self._bits, rows, columns)
         return out
 
-    def offer_nearest(
-        self, rows: np.ndarray, columns: np.ndarray, row_heaps: Heaps, column_heaps: Heaps
-    ) -> None:
-        kernels.offer_near_pairs(
-            self._bits, self._tile(), rows, columns, row_heaps, column_heaps, rows is columns
-        )
+    def offer(self, rows: np.ndarray, columns: np.ndarray) -> Offer:
+        tile = self._tile()
+        return partial(kernels.offer_near_pairs, self._bits, tile, rows, columns, rows is columns)
 
     def group_sums(self, left: Groups, right: Groups) -> np.ndarray:
         sums = np.zeros((left.n_groups, right.n_groups))

@@ -2,13 +2,18 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
+from itertools import combinations_with_replacement
+from typing import Any
 
 import numpy as np
 
 from .._heaps import Heaps, offer_block
 from .._jit import kernel
-from .._threads import Workers
-from ..metrics import Groups, Points, StripeLocks, runs_within, tournament
+from .._remote import for_each
+from .._threads import Workers, slices
+from .._tiles import Offer, fill_heaps
+from ..metrics import Groups, Points, runs_within
 from ._formulas import cost_from_sum
 from ._merges import Merges
 
@@ -64,42 +69,36 @@ class Clusters:
         _sums_to_costs(sums, *row_side, self.sizes[across], self.spreads[across])
         return sums
 
-    def _for_tiles(
-        self, visit: Callable[[int, int], None], n_stripes: int, workers: Workers
-    ) -> None:
-        workers.at_most(self.points.max_threads).map(
-            lambda tile: visit(*tile), tournament(n_stripes), f"Scanning {len(self):,} clusters"
-        )
+    def _exact_costs(self, tile: tuple[slice, slice]) -> np.ndarray:
+        return self._costs(self._sums(*tile), *tile)
+
+    def _offer_costs(
+        self, sums: Callable[[slice, slice], np.ndarray], down: slice, across: slice
+    ) -> Offer:
+        return partial(offer_block, self._costs(sums(down, across), down, across), down == across)
+
+    def _run_on(self, workers: Workers) -> tuple[Any, Workers]:
+        n_pairs = len(self.groups.members) ** 2 / 2
+        return self.points.client_for(n_pairs), workers.at_most(self.points.max_threads)
 
     def cheapest_partners(self, k: int, workers: Workers) -> tuple[Heaps, bool]:
         """List each cluster's k cheapest partners; say if those are exact costs or lower bounds."""
         floors = self.points.group_sum_floors(self.groups)
-        if floors is None:
-            stripes = self._stripes()
-        else:
-            stripes = runs_within(np.arange(len(self) + 1), _MOST_CLUSTERS_IN_STRIPE)
-        heaps, locks = Heaps.empty(len(self), k), StripeLocks(len(stripes))
-
-        def scan(first: int, second: int) -> None:
-            down, across = stripes[first], stripes[second]
-            costs = self._costs((floors or self._sums)(down, across), down, across)
-            with locks.holding(first, second):
-                offer_block(costs, heaps.part(down), heaps.part(across), first == second)
-
-        self._for_tiles(scan, len(stripes), workers)
-        return heaps.finished(), floors is None
+        stripes = slices(len(self), _MOST_CLUSTERS_IN_STRIPE) if floors else self._stripes()
+        compute = partial(self._offer_costs, floors or self._sums)
+        heaps, title = Heaps.empty(len(self), k), f"Scanning {len(self):,} clusters"
+        return fill_heaps(heaps, stripes, compute, *self._run_on(workers), title), floors is None
 
     def cost_matrix(self, workers: Workers) -> np.ndarray:
         """Return the cost of every pair. The diagonal means nothing."""
         matrix, stripes = np.empty((len(self), len(self))), self._stripes()
+        tiles = list(combinations_with_replacement(stripes, 2))
 
-        def fill(first: int, second: int) -> None:
-            down, across = stripes[first], stripes[second]
-            costs = self._costs(self._sums(down, across), down, across)
-            matrix[across, down] = costs.T
-            matrix[down, across] = costs
+        def fill(tile: tuple[slice, slice], costs: np.ndarray) -> None:
+            matrix[tile[::-1]] = costs.T
+            matrix[tile] = costs
 
-        self._for_tiles(fill, len(stripes), workers)
+        for_each(self._exact_costs, tiles, fill, *self._run_on(workers), "Last scan")
         return matrix
 
     def cost_rows(self, chosen: np.ndarray, workers: Workers) -> np.ndarray:

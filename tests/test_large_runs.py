@@ -1,0 +1,126 @@
+"""What long runs rely on: Dask, the cache and Ctrl-C."""
+
+import _thread
+import threading
+
+import joblib
+import numpy as np
+import pytest
+from distributed import Client, LocalCluster, WorkerPlugin, get_task_stream
+
+from skmvca import FingerprintTransformer, MinVarianceClustering
+from skmvca._threads import Workers, check_cancelled
+from skmvca.datasets import load_solubility
+from skmvca.ward import _clusters, _engine
+
+RNG = np.random.default_rng(0)
+BITS = (RNG.random((400, 256)) < 0.1)[RNG.integers(400, size=9000)] ^ (
+    RNG.random((9000, 256)) < 0.05
+)
+
+
+@pytest.fixture(scope="module")
+def expected():
+    return MinVarianceClustering(9).fit(BITS)
+
+
+@pytest.fixture(scope="module")
+def client():
+    options = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": 50}
+    with (
+        LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster,
+        Client(cluster) as client,
+    ):
+        yield client
+
+
+def test_dask_gives_the_same_tree_labels_and_bits(client, expected):
+    smiles = np.tile(load_solubility().data, 2)
+    with joblib.parallel_config(backend="dask"), get_task_stream(client) as stream:
+        model = MinVarianceClustering(9).fit(BITS)
+        costs = model.merge_costs(BITS[:1000])
+        bits = FingerprintTransformer().fit_transform(smiles)
+    np.testing.assert_array_equal(model.linkage_matrix_, expected.linkage_matrix_)
+    np.testing.assert_array_equal(costs, expected.merge_costs(BITS[:1000]))
+    np.testing.assert_array_equal(bits, FingerprintTransformer().fit_transform(smiles))
+    names = [task["key"].partition("-")[0].strip("_") for task in stream.data]
+    assert 3 <= names.count("loads") < names.count("run_batch") / 4
+    assert len({task["worker"] for task in stream.data}) == 2
+
+
+def test_dask_survives_a_worker_killed_mid_scan(client, expected, tmp_path):
+    marker = tmp_path / "killed"
+
+    class DieOnce(WorkerPlugin):
+        n_started = 0
+
+        def transition(self, key, start, finish, **kwargs):
+            import os
+
+            self.n_started += finish == "executing"
+            if self.n_started == 4 and not marker.exists():
+                marker.touch()
+                os._exit(1)
+
+    client.register_plugin(DieOnce())
+    with joblib.parallel_config(backend="dask"):
+        model = MinVarianceClustering(9).fit(BITS)
+    assert marker.exists()
+    np.testing.assert_array_equal(model.linkage_matrix_, expected.linkage_matrix_)
+
+
+def interrupt(*args):
+    raise KeyboardInterrupt
+
+
+def test_a_killed_run_resumes_from_its_last_scan(expected, tmp_path, monkeypatch):
+    model = MinVarianceClustering(9, memory=tmp_path)
+    with monkeypatch.context() as patch:
+        patch.setattr(_clusters.Clusters, "cost_matrix", interrupt)
+        with pytest.raises(KeyboardInterrupt):
+            model.fit(BITS)
+    monkeypatch.setattr(_engine, "nearest_among", None)
+    monkeypatch.setattr(_clusters.Clusters, "cheapest_partners", None)
+    np.testing.assert_array_equal(model.fit(BITS).linkage_matrix_, expected.linkage_matrix_)
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_a_cache_that_is_cut_short_or_foreign_is_not_trusted(expected, tmp_path):
+    model = MinVarianceClustering(9, memory=tmp_path).fit(BITS)
+    for path in tmp_path.rglob("output.pkl"):
+        path.write_bytes(path.read_bytes()[:-200])
+    np.testing.assert_array_equal(model.fit(BITS).linkage_matrix_, expected.linkage_matrix_)
+    few = BITS[:50]
+    model.fit(few)
+    for params, weights in [
+        ({}, np.arange(1, 51)),
+        ({"metric": "cosine"}, None),
+        ({"linkage": "single"}, None),
+    ]:
+        cached, fresh = (
+            MinVarianceClustering(memory=memory, **params).fit(few, sample_weight=weights)
+            for memory in (tmp_path, None)
+        )
+        np.testing.assert_array_equal(cached.linkage_matrix_, fresh.linkage_matrix_)
+
+
+def test_the_cache_tells_callables_apart(tmp_path):
+    heights = [
+        MinVarianceClustering(metric=metric, memory=tmp_path).fit([0, 3]).distances_[0]
+        for metric in (lambda a, b: abs(a - b), lambda a, b: 2 * abs(a - b))
+    ]
+    assert heights == [3, 6]
+
+
+def test_ctrl_c_stops_every_thread():
+    started, all_running = [], threading.Barrier(3, action=_thread.interrupt_main)
+
+    def endless(item):
+        started.append(item)
+        all_running.wait()
+        while True:
+            check_cancelled()
+
+    with pytest.raises(KeyboardInterrupt):
+        Workers(3).map(endless, range(100))
+    assert len(started) == 3
