@@ -8,6 +8,7 @@ from ._scans import (
     map_queries,
     nearest_among,
     nearest_between,
+    nearest_elsewhere,
     paired_sums,
 )
 from ._stored import StoredPoints
@@ -23,6 +24,7 @@ __all__ = [
     "map_queries",
     "nearest_among",
     "nearest_between",
+    "nearest_elsewhere",
     "paired_sums",
     "pairwise_dissimilarities",
     "prepare",

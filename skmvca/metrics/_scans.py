@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from itertools import pairwise
 
 import numpy as np
 
@@ -20,14 +21,42 @@ def nearest_among(
     points: Points, rows: np.ndarray, k: int, workers: Workers, within: float = np.inf
 ) -> Heaps:
     """Find each row's k nearest others, as positions in `rows`, in one pass over all pairs."""
-    heaps = Heaps.empty(len(rows), k, within)
-    stripes = slices(len(rows), min(points.tile_side, max(256, len(rows) // 16 // 256 * 256)))
-    compute, client = partial(_offer_tile, points, rows), points.client_for(len(rows) ** 2 / 2)
-    workers = workers.at_most(points.max_threads)
+    return _fill_nearest(Heaps.empty(len(rows), k, within), points, rows, None, workers)
+
+
+def nearest_elsewhere(
+    points: Points, sets: list[np.ndarray], workers: Workers
+) -> list[tuple[np.ndarray, np.ndarray]]:
+    """Do `nearest_between` for each set and the rest, comparing each pair only once."""
+    rows, starts = np.concatenate(sets), starts_of(np.array([len(rows) for rows in sets]))
+    heaps = _fill_nearest(Heaps.empty(len(rows), 1), points, rows, starts, workers)
+    nearest = rows[heaps.partners[:, 0]]
+    return [(heaps.limits[start:stop], nearest[start:stop]) for start, stop in pairwise(starts)]
+
+
+def _fill_nearest(
+    heaps: Heaps, points: Points, rows: np.ndarray, set_starts: np.ndarray | None, workers: Workers
+) -> Heaps:
+    """Offer all pairs of `rows`, except those within one of the sets, if there are sets."""
+    side = min(points.tile_side, max(256, len(rows) // 16 // 256 * 256))
+    stripes = [
+        slice(first, min(first + side, stop))
+        for start, stop in pairwise([0, len(rows)] if set_starts is None else set_starts.tolist())
+        for first in range(start, stop, side)
+    ]
+    compute = partial(_offer_tile, points, rows, set_starts)
+    client, workers = points.client_for(len(rows) ** 2 / 2), workers.at_most(points.max_threads)
     return fill_heaps(heaps, stripes, compute, client, workers, "Nearest neighbours")
 
 
-def _offer_tile(points: Points, rows: np.ndarray, down: slice, across: slice) -> Offer:
+def _offer_tile(
+    points: Points, rows: np.ndarray, set_starts: np.ndarray | None, down: slice, across: slice
+) -> Offer:
+    if (
+        set_starts is not None
+        and not ((down.start < set_starts) & (set_starts <= across.start)).any()
+    ):
+        return lambda row_heaps, column_heaps: None
     own = rows[down]
     return points.offer(own, own if down == across else rows[across])
 

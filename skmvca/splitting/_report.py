@@ -13,12 +13,14 @@ from .._representation import Representation, represent
 from .._threads import Workers
 from .._tree import Leaves
 from .._validation import check_integer, check_real
-from ..metrics import Metric, nearest_among, nearest_between
+from ..metrics import Metric, nearest_among, nearest_between, nearest_elsewhere
 from ._folds import Fold, read_folds
 from ._labels import Task, read_tasks
 from ._nearness import describe_near, near_thresholds, within
 
 _MOST_TASKS_SHOWN = 3
+# Each pair of folds is a tile of its own, so very many small folds are better taken in turn.
+_MOST_FOLDS_AT_ONCE = 50
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -225,12 +227,23 @@ def _threshold(data: Representation, similarity: float | None, workers: Workers)
 
 
 def _nearest_in_training(data: Representation, folds: list[Fold], workers: Workers) -> pd.DataFrame:
+    if _are_k_folds(folds):
+        found = nearest_elsewhere(data.points, [fold.test for fold in folds], workers)
+    else:
+        found = [nearest_between(data.points, fold.test, fold.train, workers) for fold in folds]
     tables = []
-    for fold in folds:
-        values, nearest = nearest_between(data.points, fold.test, fold.train, workers)
+    for fold, (values, nearest) in zip(folds, found, strict=True):
         columns = {"fold": fold.name, "row": fold.test, "neighbor": nearest}
         tables.append(pd.DataFrame({**columns, "dissimilarity": values}))
     return pd.concat(tables, ignore_index=True)
+
+
+def _are_k_folds(folds: list[Fold]) -> bool:
+    """Tell whether there are a few folds, each of which trains on exactly the others' test rows."""
+    held_out = np.sort(np.concatenate([fold.test for fold in folds]))
+    return len(folds) <= _MOST_FOLDS_AT_ONCE and all(
+        np.array_equal(np.sort(np.concatenate([fold.train, fold.test])), held_out) for fold in folds
+    )
 
 
 def _worst_pairs(neighbors: pd.DataFrame, n_worst: int) -> pd.DataFrame:

@@ -71,7 +71,6 @@ def compare_with_peers():
         extra = tracemalloc.get_traced_memory()[1] / matrix.nbytes
         tracemalloc.stop()
         report(f"20,000 precomputed, {form} ({extra:.0%} extra)", "fastcluster", peer, elapsed)
-    del condensed, matrix
 
     blobs = make_blobs(N, 64, centers=50, random_state=0)[0]
     for title, X in [("blobs", blobs), ("noise", np.random.default_rng(0).normal(size=(N, 64)))]:
