@@ -2,7 +2,7 @@
 
 import click
 
-from . import _options
+from . import _options, _report
 from ._messages import say
 
 _EXAMPLES = """\b
@@ -24,8 +24,13 @@ _MOST_PARTS = 100
     help="The value that marks the training set.  [default: 'train' or 'training', if present]",
 )
 @_options.targets("Show how this column's labels fall in each fold.")
+@_report.option
 def audit(
-    file: _options.InputFile, column: str, train: str | None, targets: tuple[str, ...]
+    file: _options.InputFile,
+    column: str,
+    train: str | None,
+    targets: tuple[str, ...],
+    report: _report.ReportFile | None,
 ) -> None:
     """Measure the leak in a split made by any tool.
 
@@ -61,4 +66,9 @@ def audit(
         dataset = dataset.subset(parts.index)
 
     values = parts.to_numpy(dtype=int if parts.str.fullmatch("-?[0-9]{1,18}").all() else str)
-    click.echo(dataset.leakage(values, dataset.labels(target_columns)))
+    y = dataset.labels(target_columns)
+    leakage = dataset.leakage(values, y)
+    click.echo(leakage)
+    if report:
+        report.describe_input(dataset, file.path, "readable structure or no fold")
+        report.write_split(dataset, values, y, leakage)

@@ -2,7 +2,7 @@
 
 import click
 
-from . import _options
+from . import _options, _report
 from ._messages import say, shows_progress
 
 _EXAMPLES = """\b
@@ -30,12 +30,14 @@ _DEFAULT_CLUSTERS = 10
     help="Cut the tree at this height, in place of --clusters.",
 )
 @_options.cache
+@_report.option
 def cluster(
     file: _options.InputFile,
     output: str,
     clusters: int | None,
     threshold: float | None,
     cache: str | None,
+    report: _report.ReportFile | None,
 ) -> None:
     """Group similar structures by Ward's method.
 
@@ -51,6 +53,8 @@ def cluster(
     from ._dataset import open_table, parse_table
 
     dataset = parse_table(open_table(file, output), identify=False)
+    if report:
+        report.describe_input(dataset, file.path)
     model = MinVarianceClustering(
         (clusters or _DEFAULT_CLUSTERS) if threshold is None else None,
         distance_threshold=threshold,
@@ -65,3 +69,7 @@ def cluster(
     dataset.add("cluster", model.labels_)
     dataset.add("medoid", is_medoid)
     dataset.write(output)
+    if report:
+        from ..report import cluster_page
+
+        report.write(cluster_page(model, dataset.structure_text(), names=dataset.row_names()))

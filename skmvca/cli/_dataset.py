@@ -41,9 +41,17 @@ class Dataset:
             labels.append(pd.Series(values, dtype=values.dtype, name=name))
         return pd.concat(labels, axis="columns") if labels else None
 
+    def row_names(self) -> list[str]:
+        """Name each structure by its place in the file."""
+        return [f"{self.table.row_noun} {line}" for line in self.lines.tolist()]
+
+    def structure_text(self) -> pd.Series:
+        """Return each structure as the file spells it."""
+        return self.table.text(self.table.structure_column).loc[self.lines]
+
     def leakage(self, parts: np.ndarray, y: pd.DataFrame | None) -> LeakageReport:
         """Audit each structure's fold or set, naming rows by their place in the file."""
-        names = [f"{self.table.row_noun} {line}" for line in self.lines.tolist()]
+        names = self.row_names()
         return leakage_report(self.structures, parts, y, row_names=names, verbose=shows_progress())
 
     def add(self, name: str, values: Any) -> None:

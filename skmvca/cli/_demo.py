@@ -1,12 +1,20 @@
 """``skmvca demo``."""
 
+from typing import TYPE_CHECKING, Any
+
 import click
+
+from . import _report
+
+if TYPE_CHECKING:
+    from ..report import Page
 
 _FOLDS = 5
 
 
 @click.command()
-def demo() -> None:
+@_report.option
+def demo(report: _report.ReportFile | None) -> None:
     """Score one model on random folds and on cluster folds.
 
     Uses measured solubilities that come with the package, and needs no file.
@@ -30,13 +38,37 @@ def demo() -> None:
         f"on Morgan fingerprints, with {_FOLDS}-fold cross-validation.\n"
     )
     click.echo(f"{'':14}{'R2':>6}{'RMSE':>7}")
+    scores = {}
     for name, splitter in splitters.items():
         predicted = cross_val_predict(model, smiles, solubility, cv=splitter)
         r2, error = r2_score(solubility, predicted), root_mean_squared_error(solubility, predicted)
         click.echo(f"{name:14}{r2:6.2f}{error:7.2f}")
+        scores[name] = r2, error
     click.echo(
         "\nRandom folds test the model on close relatives of its training molecules; cluster\n"
         "folds keep relatives together. Read the second score as a stress test on unfamiliar\n"
         "chemistry, not as an unbiased forecast.\n\n"
         "Try your own data: skmvca split FILE --target COLUMN -o folds.csv"
     )
+    if report:
+        report.write(_page(smiles, solubility, splitters["Cluster folds"], scores))
+
+
+def _page(smiles: Any, solubility: Any, splitter: Any, scores: dict[str, tuple]) -> "Page":
+    import numpy as np
+    import pandas as pd
+
+    from ..report import split_page
+
+    folds = np.empty(len(smiles), dtype=int)
+    for fold, (_, test) in enumerate(splitter.split(smiles, solubility)):
+        folds[test] = fold
+    page = split_page(smiles, folds, pd.DataFrame({"solubility (log mol/L)": solubility}))
+    page.title += ": aqueous solubility"
+    results = " and ".join(
+        f"R² {r2:.2f} (RMSE {error:.2f} log mol/L) on {name.lower()}"
+        for name, (r2, error) in scores.items()
+    )
+    page.verdict.insert(1, f"Ridge regression on Morgan fingerprints scores {results}.")
+    page.settings["Data"] = "Huuskonen, J. Chem. Inf. Comput. Sci. 2000, 40, 773"
+    return page

@@ -1,11 +1,13 @@
 """``skmvca dynamics``."""
 
+import math
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from . import _report
 from ._messages import say
 
 if TYPE_CHECKING:
@@ -77,6 +79,7 @@ Examples:
     metavar="FILE",
     help="Write the distance table to its own file.  [default: as the last columns of the output]",
 )
+@_report.option
 def dynamics(
     files: tuple[Path, ...],
     clusters: int,
@@ -88,6 +91,7 @@ def dynamics(
     equalize: bool,
     output: str,
     distances: str | None,
+    report: _report.ReportFile | None,
 ) -> None:
     """Group simulated systems by their dynamics.
 
@@ -123,10 +127,10 @@ def dynamics(
 
     names = pd.Index(list(data.systems), name="system")
     table = pd.DataFrame(pairwise_dissimilarities(matrices, metric="sqrt_js"), names, list(names))
-    groups = MinVarianceClustering(clusters, metric="precomputed").fit_predict(table.to_numpy())
+    model = MinVarianceClustering(clusters, metric="precomputed").fit(table.to_numpy())
     summary = pd.DataFrame(
         {
-            "group": groups,
+            "group": model.labels_,
             "runs": [len(runs) for runs in data.systems.values()],
             "transitions": transformer.n_transitions_,
             "transitions_used": transformer.n_transitions_used_,
@@ -138,6 +142,28 @@ def dynamics(
     else:
         _write(table, distances)
     _write(summary, output)
+    if report:
+        from ..report import dynamics_page
+
+        surface = _surface(data, transformer.discretizer)
+        page = dynamics_page(model, table.to_numpy(), names=names, **surface)
+        page.settings |= {
+            "Measure": "√JS dissimilarity between transition matrices",
+            "Features": ", ".join(data.columns),
+            "States": f"{len(transformer.states_):,}",
+            "Lag in frames": lag,
+        }
+        report.write(page)
+
+
+def _surface(data: "Trajectories", discretizer: Any) -> dict[str, Any]:
+    """Return what a free energy plot needs, if the features are two angles."""
+    periods = [] if discretizer is None else discretizer.period
+    for turn in (math.tau, 360):
+        if len(periods) == 2 and all(math.isclose(p or 0, turn, rel_tol=1e-2) for p in periods):
+            angles = [[run % turn for run in runs] for runs in data.systems.values()]
+            return {"angles": angles, "period": turn, "angle_names": tuple(data.columns)}
+    return {}
 
 
 def _discretizer(data: "Trajectories", min_distance: float | None, period: str | None) -> Any:

@@ -5,7 +5,7 @@ import re
 
 import click
 
-from . import _options
+from . import _options, _report
 from ._messages import say, shows_progress
 
 _EXAMPLES = """\b
@@ -69,6 +69,7 @@ def _read_sizes(
 )
 @click.option("--no-audit", is_flag=True, help="Skip the leakage summary.")
 @_options.cache
+@_report.option
 def split(
     file: _options.InputFile,
     output: str,
@@ -81,6 +82,7 @@ def split(
     seed: int,
     no_audit: bool,
     cache: str | None,
+    report: _report.ReportFile | None,
 ) -> None:
     """Split structures so that similar ones stay together.
 
@@ -91,6 +93,8 @@ def split(
         raise click.UsageError("Give --folds or --sizes, not both.")
     if stratify and not targets:
         raise click.UsageError("--stratify needs a --target.")
+    if no_audit and report:
+        raise click.UsageError("Give --no-audit or --report, not both: the report is an audit.")
 
     import numpy as np
 
@@ -102,6 +106,8 @@ def split(
     target_columns = [table.find(name) for name in targets]
     group_column = None if groups is None else table.find(groups)
     dataset = parse_table(table)
+    if report:
+        report.describe_input(dataset, file.path)
     structures, y = dataset.structures, dataset.labels(target_columns)
     together = None if group_column is None else read_groups(table, group_column, dataset.lines)
 
@@ -125,5 +131,9 @@ def split(
 
     dataset.add("fold" if sizes is None else "split", parts)
     dataset.write(output)
-    if not no_audit:
-        say(f"\n{dataset.leakage(parts, y)}")
+    if no_audit:
+        return
+    leakage = dataset.leakage(parts, y)
+    say(f"\n{leakage}")
+    if report:
+        report.write_split(dataset, parts, y, leakage)
