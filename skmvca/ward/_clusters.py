@@ -81,9 +81,9 @@ class Clusters:
         n_pairs = len(self.groups.members) ** 2 / 2
         return self.points.client_for(n_pairs), workers.at_most(self.points.max_threads)
 
-    def cheapest_partners(self, k: int, workers: Workers) -> tuple[Heaps, bool]:
+    def cheapest_partners(self, k: int, by_floors: bool, workers: Workers) -> tuple[Heaps, bool]:
         """List each cluster's k cheapest partners; say if those are exact costs or lower bounds."""
-        floors = self.points.group_sum_floors(self.groups)
+        floors = self.points.group_sum_floors(self.groups) if by_floors else None
         stripes = slices(len(self), _MOST_CLUSTERS_IN_STRIPE) if floors else self._stripes()
         compute = partial(self._offer_costs, floors or self._sums)
         heaps, title = Heaps.empty(len(self), k), f"Scanning {len(self):,} clusters"

@@ -115,12 +115,15 @@ class WardEngine:
     def _by_scans(self) -> Merges:
         plan, leaves = self._plan, Clusters.singletons(*self.source, self._weights)
         merges = self._remember("first merges", partial(self._merge_on_neighbours, leaves))
-        clusters, stalled = leaves.after(merges), False
-        while len(clusters) > plan.most_in_matrix and not stalled:
-            made = self._remember(f"merges of {len(clusters)}", partial(self._scan, clusters))
+        clusters, by_floors = leaves.after(merges), True
+        while len(clusters) > plan.most_in_matrix:
+            name = f"merges of {len(clusters)} by {'floors' if by_floors else 'sums'}"
+            made, exact = self._remember(name, partial(self._scan, clusters, by_floors))
             stalled = len(made.costs) <= plan.least_merged * len(clusters)
             merges = merges.followed_by(made, clusters.nodes)
-            clusters = leaves.after(merges)
+            clusters, by_floors = leaves.after(merges), not stalled
+            if stalled and exact:
+                break
         if len(clusters) <= plan.most_in_matrix:
             last = finish_on_matrix(clusters.cost_matrix(self._workers), clusters.sizes)
         else:
@@ -141,10 +144,13 @@ class WardEngine:
         )
         return merge_on_lists(leaves, _filled(lists), True, self._workers)
 
-    def _scan(self, clusters: Clusters) -> Merges:
-        n_partners = self._plan.n_partners * min(len(self._rows) // len(clusters), 4)
-        lists, exact = clusters.cheapest_partners(min(n_partners, len(clusters) - 1), self._workers)
-        return merge_on_lists(clusters, _filled(lists), exact, self._workers)
+    def _scan(self, clusters: Clusters, by_floors: bool) -> tuple[Merges, bool]:
+        """Merge what one scan proves, and say whether that scan was of exact costs."""
+        # The lists may take the first scan's memory, but should stay a small part of a row.
+        fewest, n_clusters = self._plan.n_partners, len(clusters)
+        k = max(min(fewest * len(self._rows) // n_clusters, n_clusters // 64, 512), fewest)
+        lists, exact = clusters.cheapest_partners(min(k, n_clusters - 1), by_floors, self._workers)
+        return merge_on_lists(clusters, _filled(lists), exact, self._workers), exact
 
 
 def _filled(lists: Heaps) -> Heaps:
