@@ -34,6 +34,6 @@ def holds_text(X: Any) -> bool:
 
 def take_rows(X: Any, rows: np.ndarray) -> Any:
     """Return some rows of a list, array, sparse matrix, Series or frame, by position."""
-    if isinstance(X, list | tuple):
+    if isinstance(X, list | tuple | range):
         return [X[row] for row in rows]
     return getattr(X, "iloc", X.tocsr() if hasattr(X, "tocsr") else X)[rows]

@@ -6,10 +6,12 @@ import threading
 import joblib
 import numpy as np
 import pytest
+from click.testing import CliRunner
 from distributed import Client, LocalCluster, WorkerPlugin, get_task_stream
 
 from skmvca import FingerprintTransformer, MinVarianceClustering
 from skmvca._threads import Workers, check_cancelled
+from skmvca.cli import main
 from skmvca.datasets import load_solubility
 from skmvca.ward import _clusters, _engine
 
@@ -46,6 +48,20 @@ def test_dask_gives_the_same_tree_labels_and_bits(client, expected):
     names = [task["key"].partition("-")[0].strip("_") for task in stream.data]
     assert 3 <= names.count("loads") < names.count("run_batch") / 4
     assert len({task["worker"] for task in stream.data}) == 2
+
+
+def test_the_command_takes_a_scheduler(client, tmp_path):
+    tails = ["", ".CCN", ".CCCl"]
+    path = tmp_path / "library.smi"
+    path.write_text("\n".join(f"{s}{tail}>>C" for s in load_solubility().data for tail in tails))
+    local = CliRunner().invoke(main, ["cluster", str(path)])
+    with get_task_stream(client) as stream:
+        remote = CliRunner().invoke(
+            main, ["cluster", str(path), "--scheduler", client.scheduler.address]
+        )
+    assert remote.exit_code == 0
+    assert remote.stdout == local.stdout
+    assert any("run_batch" in task["key"] for task in stream.data)
 
 
 def test_dask_survives_a_worker_killed_mid_scan(client, expected, tmp_path):

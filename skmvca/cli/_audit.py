@@ -24,6 +24,7 @@ _MOST_PARTS = 100
     help="The value that marks the training set.  [default: 'train' or 'training', if present]",
 )
 @_options.targets("Show how this column's labels fall in each fold.")
+@_options.scheduler
 @_report.option
 def audit(
     file: _options.InputFile,

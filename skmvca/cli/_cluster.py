@@ -30,6 +30,7 @@ _DEFAULT_CLUSTERS = 10
     help="Cut the tree at this height, in place of --clusters.",
 )
 @_options.cache
+@_options.scheduler
 @_report.option
 def cluster(
     file: _options.InputFile,

@@ -7,7 +7,10 @@ from typing import Any, NamedTuple
 
 import click
 
+from .._extras import import_extra
+
 Command = Callable[..., None]
+_SECONDS_TO_CONNECT = 10
 
 
 class InputFile(NamedTuple):
@@ -64,7 +67,33 @@ cache = click.option(
     "--cache",
     metavar="DIR",
     type=click.Path(file_okay=False),
-    help="Keep the tree in this folder, so that another run on the same structures is quick.",
+    help="Keep the tree in this folder, so that a run resumes if killed and is quick to repeat.",
+)
+
+
+def seed(purpose: str) -> Callable[[Command], Command]:
+    """The option that seeds what is random."""
+    kind = click.IntRange(0, 2**32 - 1)
+    return click.option(
+        "--seed", metavar="N", type=kind, default=0, help=f"{purpose}  [default: 0]"
+    )
+
+
+def _use_dask(context: click.Context, _option: click.Parameter, address: str | None) -> None:
+    if address is not None:
+        import joblib
+
+        client = import_extra("distributed", "dask").Client(address, timeout=_SECONDS_TO_CONNECT)
+        context.with_resource(client)
+        context.with_resource(joblib.parallel_config(backend="dask"))
+
+
+scheduler = click.option(
+    "--scheduler",
+    metavar="ADDRESS",
+    callback=_use_dask,
+    expose_value=False,
+    help="Run on the Dask cluster whose scheduler is at this address.",
 )
 
 

@@ -37,14 +37,9 @@ Examples:
     type=click.IntRange(min=1),
     help="The number of clusters to pick from.  [default: one for each pick]",
 )
-@click.option(
-    "--seed",
-    metavar="N",
-    type=click.IntRange(0, 2**32 - 1),
-    default=0,
-    help="For --strategy random.  [default: 0]",
-)
+@_options.seed("For --strategy random.")
 @_options.cache
+@_options.scheduler
 def sample(
     file: _options.InputFile,
     output: str,

@@ -60,15 +60,10 @@ def _read_sizes(
     type=click.IntRange(min=2),
     help="Cut the tree into N clusters and keep them whole.  [default: search for the least leak]",
 )
-@click.option(
-    "--seed",
-    metavar="N",
-    type=click.IntRange(0, 2**32 - 1),
-    default=0,
-    help="Another seed gives another split.  [default: 0]",
-)
+@_options.seed("Another seed gives another split.")
 @click.option("--no-audit", is_flag=True, help="Skip the leakage summary.")
 @_options.cache
+@_options.scheduler
 @_report.option
 def split(
     file: _options.InputFile,

@@ -7,6 +7,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.utils import get_tags
 
+from .._columns import take_rows
 from .._threads import Workers
 from ..metrics import condensed_matrix, prepare
 from ._labels import first_step
@@ -14,19 +15,13 @@ from ._labels import first_step
 
 def row_taker(estimator: Any, X: Any) -> Callable[[np.ndarray], Any]:
     """Return a function from positions to those rows of X, in the form that X has."""
-    if sparse.issparse(X):
-        X = X.tocsr()
     if _takes_all_pairs(first_step(estimator)):
-        matrix = X if sparse.issparse(X) else np.asarray(X)
+        matrix = X.tocsr() if sparse.issparse(X) else np.asarray(X)
         if matrix.ndim == 2:
             return lambda rows: matrix[np.ix_(rows, rows)]
         points, _ = prepare(matrix, "precomputed", None, Workers())
         return lambda rows: condensed_matrix(points, rows, Workers())
-    if hasattr(X, "iloc"):
-        return lambda rows: X.iloc[rows]
-    if isinstance(X, list | tuple | range):
-        return lambda rows: [X[row] for row in rows]
-    return lambda rows: X[rows]
+    return lambda rows: take_rows(X, rows)
 
 
 def _takes_all_pairs(estimator: Any) -> bool:

@@ -1,0 +1,117 @@
+"""Every other feature, on ChEMBL molecules and patent reactions, beside the plain way to it."""
+
+import sys
+import tempfile
+import warnings
+
+import numpy as np
+import pandas as pd
+from clustering import condensed_tanimoto, ward
+from harness import data_path, large_smiles, print_header, print_row, seconds
+from rapidfuzz import process
+from rapidfuzz.distance import Indel
+from scipy.spatial.distance import pdist, squareform
+from sklearn.model_selection import GridSearchCV
+
+import skmvca
+from skmvca import ClusterGroupSplitter, FingerprintTransformer, MinVarianceClustering
+
+MOST_ROWS_FOR_A_MATRIX = 5000
+
+
+def gap(a, b):
+    return abs(a - b)
+
+
+def count_tanimoto(counts):
+    """Σmin and Σmax both follow from the Manhattan distance."""
+    manhattan, totals = squareform(pdist(counts, "cityblock")), counts.sum(axis=1)
+    return squareform(2 * manhattan / (np.add.outer(totals, totals) + manhattan))
+
+
+def indel(strings):
+    square = process.cdist(strings, strings, scorer=Indel.normalized_distance, workers=-1)
+    return squareform(square, checks=False)
+
+
+def jobs(n):
+    """Yield a title, our way, and the plain way or None."""
+    smiles = large_smiles("chembl-60k", n)
+    table = pd.read_csv(data_path("large/uspto50k.csv.gz"), nrows=n)
+    reactions = (table["reactants"] + ">>" + table["product"]).tolist()
+    vectors = np.random.default_rng(0).normal(size=(n, 8)) @ np.random.default_rng(1).random(
+        (8, 64)
+    )
+
+    def featurize(X, **params):
+        return FingerprintTransformer(n_jobs=-1, on_error="ignore", **params).fit_transform(X)
+
+    def fit(title, X, condense, **params):
+        return title, lambda: MinVarianceClustering(25, **params).fit(X), lambda: ward(condense(X))
+
+    bits = featurize(smiles)
+    yield fit("Morgan bits", bits, condensed_tanimoto)
+    stored = featurize(smiles, sparse_output=True)
+    yield fit("Morgan bits, sparse", stored, lambda X: condensed_tanimoto(X.toarray()))
+    yield fit("Morgan counts", featurize(smiles, counts=True), count_tanimoto)
+    yield fit("Path fingerprints", featurize(smiles, kind="rdkit"), condensed_tanimoto)
+    yield fit("Reactions, 4,096 bits", featurize(reactions, n_bits=4096), condensed_tanimoto)
+    for metric in ("cityblock", "cosine", "correlation"):
+        yield fit(f"64 features, {metric}", vectors, lambda X, m=metric: pdist(X, m), metric=metric)
+    yield fit("Reaction SMILES, `levenshtein`", reactions, indel)
+    if n <= MOST_ROWS_FOR_A_MATRIX:
+        numbers = vectors[:, 0].tolist()
+
+        def by_loop(X):
+            return np.array([gap(a, b) for i, a in enumerate(X) for b in X[i + 1 :]])
+
+        yield fit("A callable", numbers, by_loop, metric=gap)
+
+    model, new = MinVarianceClustering(25).fit(bits), bits[: n // 5, ::-1].copy()
+
+    def plain_costs(queries, power):
+        shared = queries @ bits.T
+        distances = 1 - shared / (queries.sum(axis=1)[:, None] + bits.sum(axis=1) - shared)
+        return distances**power @ np.eye(25, dtype=np.float32)[model.labels_]
+
+    def medoids():
+        model._medoids = None
+        return model.medoid_indices_
+
+    yield "`predict`, a fifth as many", lambda: model.predict(new), lambda: plain_costs(new, 2)
+    yield "`score`, a fifth as many", lambda: model.score(new), lambda: plain_costs(new, 1)
+    yield "Medoids", medoids, lambda: plain_costs(bits, 2)
+
+    def search():
+        with tempfile.TemporaryDirectory() as cache:
+            GridSearchCV(MinVarianceClustering(memory=cache), {"n_clusters": [2, 4, 8]}).fit(bits)
+
+    def split(**params):
+        return lambda: list(ClusterGroupSplitter(**params).split(bits))
+
+    yield "Grid search, 3 × 5 fits", search, None
+    yield "Five folds", split(), None
+    yield "5 × 5 folds", split(n_repeats=5), None
+    yield "`max_similarity=0.4`", split(max_similarity=0.4), None
+    yield "`leakage_report`", lambda: skmvca.leakage_report(bits, np.arange(n) % 5), None
+    yield "`cluster_sample`, 2%", lambda: skmvca.cluster_sample(bits, n // 50), None
+    yield "`cluster_stability`", lambda: skmvca.cluster_stability(model, bits), None
+
+
+def main(sizes=(100, 5000, 50_000)):
+    cells = {}
+    for n in sizes:
+        for title, ours, plain in jobs(n):
+            repeats = 2 if n <= MOST_ROWS_FOR_A_MATRIX else 1
+            cells[title, n] = f"{seconds(ours, repeats):.3g}"
+            if plain and n <= MOST_ROWS_FOR_A_MATRIX:
+                cells[title, n] += f" ({seconds(plain):.2g})"
+            print(title, n, cells[title, n], file=sys.stderr)
+    print_header("Seconds (the plain way)", *[f"{n:,} rows" for n in sizes])
+    for title in dict.fromkeys(title for title, _ in cells):
+        print_row(title, *[cells.get((title, n), "") for n in sizes])
+
+
+if __name__ == "__main__":
+    with warnings.catch_warnings(action="ignore"):
+        main()
