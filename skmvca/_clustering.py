@@ -72,14 +72,14 @@ class MinVarianceClustering(ClusterMixin, BaseEstimator):
         The two nodes of each merge.
     distances_ : ndarray of shape (n_samples - 1,)
         The height of each merge.
-    medoid_indices_ : ndarray of shape (n_clusters_,)
+    medoid_indices_ : ndarray of shape (n_clusters,)
         The row nearest each cluster's centre, which is the one with the least sum of squared
         dissimilarities to the others. It is computed on first use.
     metric_ : str or callable
         The metric that was used.
     n_features_in_ : int
         The number of columns, if X was a table of numbers.
-    feature_names_in_ : ndarray of shape (n_features_in_,)
+    feature_names_in_ : ndarray of shape (n_features_in,)
         Their names, if they had any.
 
     Examples
@@ -203,7 +203,7 @@ class MinVarianceClustering(ClusterMixin, BaseEstimator):
 
         Returns
         -------
-        costs : ndarray of shape (n_new, n_clusters_)
+        costs : ndarray of shape (n_new, n_clusters)
             Ward's cost is the *square* of the merge's height, and can be negative where the
             dissimilarity is not Euclidean. The other linkages give the least, mean or greatest
             dissimilarity to the cluster's members.

@@ -135,7 +135,7 @@ class FingerprintTransformer(TransformerMixin, BaseEstimator):
 
         Returns
         -------
-        fingerprints : ndarray or CSR array of shape (n_rows, n_features_out_)
+        fingerprints : ndarray or CSR array of shape (n_rows, n_features_out)
             One row for each row of `X`, in the same order.
         """
         check_is_fitted(self)
@@ -175,7 +175,7 @@ class FingerprintTransformer(TransformerMixin, BaseEstimator):
 
         Returns
         -------
-        names : ndarray of shape (n_features_out_,)
+        names : ndarray of shape (n_features_out,)
             The names, as objects.
         """
         check_is_fitted(self)
