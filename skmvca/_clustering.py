@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from typing import Any, Self
 
 import numpy as np
-from scipy import sparse
 from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
@@ -136,6 +135,8 @@ class MinVarianceClustering(ClusterMixin, BaseEstimator):
         self._check_parameters(sample_weight)
         workers = self._workers()
         points, metric = prepare(X, self.metric, self.metric_params, workers)
+        if sample_weight is not None and points.estimated:
+            raise ValueError(f"With sample_weight, give {metric!r} its V or VI in metric_params.")
         leaves = self._choose_leaves(points, check_weights(sample_weight, len(points)))
         engine = leaves.engine(points, workers, self.memory)
         merges = engine.ward() if self.linkage == "ward" else engine.other_linkage(self.linkage)
@@ -256,7 +257,7 @@ class MinVarianceClustering(ClusterMixin, BaseEstimator):
         tags = super().__sklearn_tags__()
         precomputed = self.metric == "precomputed"
         tags.input_tags.pairwise = precomputed
-        tags.input_tags.positive_only = precomputed or self.metric == "tanimoto"
+        tags.input_tags.positive_only = self.metric in ("precomputed", "tanimoto", "jensenshannon")
         tags.input_tags.sparse = self.metric not in ("precomputed", "levenshtein")
         tags.input_tags.allow_nan = self.metric == "nan_euclidean"
         return tags
@@ -300,7 +301,7 @@ class MinVarianceClustering(ClusterMixin, BaseEstimator):
             return
         if callable(self.metric_) or isinstance(X, PackedBits) or holds_text(X):
             return
-        if sparse.issparse(X) or len(X.shape if hasattr(X, "shape") else np.asarray(X).shape) == 2:
+        if len(X.shape if hasattr(X, "shape") else np.shape(np.asarray(X, dtype=object))) == 2:
             validate_data(self, X, reset=reset, skip_check_array=True)
 
     def _with_new_rows(self, X: Any) -> tuple[Points, np.ndarray]:

@@ -19,17 +19,18 @@ def as_sequence(X: Any) -> list[Any]:
     return list(np.asarray(X, dtype=object).reshape(-1))
 
 
+def is_column_of_objects(X: Any) -> bool:
+    """Tell whether X is a list, or a single column that may hold other things than numbers."""
+    shape = getattr(X, "shape", None)
+    if shape is None:
+        return hasattr(X, "__iter__") and hasattr(X, "__len__")
+    numeric = getattr(getattr(X, "dtype", None), "kind", "O") in "biufc"
+    return bool(shape) and tuple(shape[1:]) in ((), (1,)) and not numeric
+
+
 def holds_text(X: Any) -> bool:
     """Tell whether X is a single column with a string in it. A bare string is an error."""
-    shape = getattr(X, "shape", None)
-    if shape is not None:
-        if not shape or tuple(shape[1:]) not in ((), (1,)):
-            return False
-        if getattr(getattr(X, "dtype", None), "kind", "O") in "biufc":
-            return False
-    elif not hasattr(X, "__iter__") or not hasattr(X, "__len__"):
-        return False
-    return any(isinstance(item, str) for item in as_sequence(X))
+    return is_column_of_objects(X) and any(isinstance(item, str) for item in as_sequence(X))
 
 
 def take_rows(X: Any, rows: np.ndarray) -> Any:

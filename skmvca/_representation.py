@@ -58,7 +58,7 @@ def represent(
         if X.errors or not (automatic or featurizer is None):
             raise ValueError("Structures must all be readable, and take no other featurizer.")
         points, metric = prepare(X.fingerprints, metric, metric_params, workers)
-        as_written = X.as_written if metric == "tanimoto" else None
+        as_written = X.as_written if metric in ("tanimoto", "jaccard") else None
         return Representation(points, metric, X.fingerprints, X.compounds, as_written)
     features = X if automatic or featurizer is None else clone(featurizer).fit_transform(X)
     points, metric = prepare(features, metric, metric_params, workers)

@@ -48,6 +48,22 @@ def test_a_splitter_gets_its_groups_and_lends_its_metric():
     )
 
 
+@pytest.mark.parametrize(
+    "cv",
+    [
+        ([0, 1], [2]),
+        [np.array([0, 1]), np.array([2])],
+        ["Train ", "train", "test", ""],
+        ["-1", "-1", "0", " "],
+    ],
+)
+def test_other_forms_of_one_hold_out(cv):
+    report = leakage_report(["Oc1ccccn1", "CCO", "O=c1cccc[nH]1", "CCN"], cv)
+    counts = report.to_frame()[["n_train", "n_test", "n_left_out", "n_same_compound"]]
+    assert counts.to_numpy().tolist() == [[2, 1, 1, 1]]
+    assert "very compound of 1 " in report.verdict()
+
+
 def test_it_prints_and_names_stay_text():
     report = leakage_report(["CCO", "OCC", "N#N"], [0, 1, 1], row_names=["<b>", "ethanol", "N2"])
     assert str(report).startswith("66.7% of held-out rows")

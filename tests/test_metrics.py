@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from rdkit import DataStructs
+from rdkit import Chem, DataStructs
 from scipy import sparse
 from scipy.spatial.distance import cdist, pdist, squareform
 from sklearn.metrics import pairwise_distances
@@ -79,6 +79,46 @@ def test_named_metrics_are_scikit_learns(metric):
     np.testing.assert_allclose(pairwise_dissimilarities(X, metric=metric), expected, atol=1e-7)
 
 
+@pytest.mark.parametrize("metric", ["euclidean", "cityblock"])
+def test_sparse_rows_keep_small_differences(metric):
+    X = np.array([[1.7e9, 1, 0], [1.7e9, 2, 0], [1.7e9, -9, 1e-3]])
+    result = pairwise_dissimilarities(sparse.csr_array(X), metric=metric)
+    np.testing.assert_allclose(squareform(result), pdist(X, metric), rtol=1e-12)
+
+
+def test_jaccard_counts_presence():
+    X, Y = RNG.integers(3, size=(2, 9, 20))
+    result = pairwise_dissimilarities(X, sparse.csr_array(Y), metric="jaccard")
+    np.testing.assert_allclose(result, cdist(X > 0, Y > 0, "jaccard"))
+
+
+def test_columns_of_vectors():
+    X = RNG.random((6, 32)) < 0.3
+    vectors = [DataStructs.CreateFromBitString("".join(map(str, row * 1))) for row in X]
+    expected = MinVarianceClustering().fit(X)
+    for column in (pd.Series(list(X)), vectors, pd.Series(vectors), pd.DataFrame({"fp": list(X)})):
+        model = MinVarianceClustering().fit(column)
+        np.testing.assert_array_equal(model.distances_, expected.distances_)
+        np.testing.assert_array_equal(model.predict(column), expected.labels_)
+
+
+@pytest.mark.parametrize("dtype", [">f8", ">i4", "f2", "u1", np.longdouble])
+def test_precomputed_of_any_type(dtype):
+    result = pairwise_dissimilarities(np.array([1, 5, 4], dtype), metric="precomputed")
+    assert squareform(result).tolist() == [1, 5, 4]
+
+
+@pytest.mark.parametrize("metric", ["tanimoto", "euclidean", "canberra"])
+def test_unknown_metric_params_are_named(metric):
+    with pytest.raises(ValueError, match=r"metric_params.*'power'"):
+        pairwise_dissimilarities(np.eye(2), metric=metric, metric_params={"power": 2})
+
+
+def test_weights_are_refused_where_the_metric_would_ignore_them():
+    with pytest.raises(ValueError, match="V or VI"):
+        MinVarianceClustering(metric="seuclidean").fit(np.eye(3), sample_weight=[1, 1, 0])
+
+
 def test_jensen_shannon_of_nearly_equal_rows():
     x = np.nextafter(0.5, 0)
     assert pairwise_dissimilarities([[x, 1 - x]], [[1 - x, x]], metric="jensenshannon") < 1e-7
@@ -93,6 +133,7 @@ def test_jensen_shannon_of_nearly_equal_rows():
         ([[1, 2], [np.nan, 0]], "auto", "NaN in row 1"),
         ([[1, 0], [np.inf, 0]], "tanimoto", "infinity in row 1"),
         (["CC", None], "auto", "row 1"),
+        ([Chem.MolFromSmiles("C")], "auto", "FingerprintTransformer"),
         ("CCO", "auto", "one string"),
         (["CC", "CO"], "tanimoto", "FingerprintTransformer"),
         ([1, 2], lambda a, b: a - b, "returned -1.0 for rows 0 and 1"),

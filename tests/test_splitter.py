@@ -216,6 +216,39 @@ def test_one_compound_is_never_on_both_sides(params):
     assert same_partition(folds, np.arange(10) // 2)
 
 
+@quiet
+@pytest.mark.parametrize(
+    "params", [{"metric": "levenshtein"}, {"featurizer": FingerprintTransformer()}]
+)
+def test_compounds_do_not_fuse_fixed_clusters(params):
+    salts = [f"OS(=O)(=O)c1ccc(C)cc1.{smiles}" for smiles in FEW[::4]]
+    sets = cluster_split([*FEW, *salts], n_clusters=8, sizes=None, **params)
+    assert len(sets) >= 7
+
+
+def test_groups_that_join_fixed_clusters_are_reported():
+    with pytest.warns(SplitWarning, match="Only 2 of the 3 clusters"):
+        cluster_split(planted(2, 2, 2)[0], n_clusters=3, sizes=None, groups=[0, 1, 1, 2, 3, 4])
+
+
+def test_a_survival_target_is_two_tasks():
+    y = np.rec.fromarrays([FEW_LOG_S < -5, FEW_LOG_S], names="event,time")
+    assert_spanned(y["event"], folds_of(FEW, y))
+
+
+@quiet
+def test_a_series_that_fills_a_fold_is_not_simply_repeated(data_dir):
+    bace = pd.read_csv(data_dir / "labelled/bace.csv")
+    splits = ClusterGroupSplitter(n_repeats=3).split(bace["smiles"], bace["pIC50"])
+    tests = [set(test) for _, test in splits]
+    assert max(len(a & b) / len(a | b) for a, b in combinations(tests, 2)) < 0.7
+
+
+def test_repeats_that_cannot_differ_are_reported():
+    with pytest.warns(SplitWarning, match="100% the same"):
+        list(ClusterGroupSplitter(n_clusters=5, n_repeats=2).split(planted(*[9] * 5)[0]))
+
+
 def test_fewer_distinct_molecules_than_folds():
     with pytest.raises(ValueError, match="5 folds of only 2 distinct"):
         folds_of(["CCO", "OCC", "C(C)O", "CCN", "NCC", "CCO"])
@@ -273,6 +306,7 @@ def test_max_similarity_refusals():
     [
         (lambda: [Chem.MolFromSmiles(s) for s in FEW], {}),
         (lambda: pd.DataFrame({"smiles": FEW}, index=FEW_LOG_S), {}),
+        (lambda: pd.Series(list(morgan_bits(FEW))), {"metric": "jaccard", "max_similarity": 0.6}),
         (lambda: sparse.csr_array(morgan_bits(FEW)), {}),
         (lambda: [f"{s}>>{s}.O" for s in FEW], {}),
         (lambda: [f"{s}>>C" for s in FEW], {"featurizer": FingerprintTransformer("difference")}),

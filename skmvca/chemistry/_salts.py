@@ -15,12 +15,12 @@ class Role(IntEnum):
     MINERAL = 1
     SOLVENT = 2
     OTHER_INORGANIC = 3
-    SALT_FORMING_ACID = 4
-    SALT_FORMING_BASE = 5
-    OTHER_ORGANIC = 6
+    SALT_FORMER = 4
+    OTHER_ORGANIC = 5
 
 
-# Size alone settles small organic counter-ions, so the list is of those that can outweigh a drug.
+# Size settles the choice among fragments of one role, so a counter-ion is listed if it can outweigh
+# a drug, or if it is paired with compounds that are themselves listed.
 _KNOWN_FRAGMENTS = {
     Role.WATER_OR_PROTON: {"water": "O"},
     Role.MINERAL: {
@@ -48,7 +48,8 @@ _KNOWN_FRAGMENTS = {
         "tetrahydrofuran": "C1CCOC1",
         "toluene": "Cc1ccccc1",
     },
-    Role.SALT_FORMING_ACID: {
+    Role.SALT_FORMER: {
+        # Acids
         "acetate": "CC(=O)O",
         "adipate": "OC(=O)CCCCC(=O)O",
         "ascorbate": "OCC(O)C1OC(=O)C(O)=C1O",
@@ -60,6 +61,7 @@ _KNOWN_FRAGMENTS = {
         "closylate": "OS(=O)(=O)c1ccc(Cl)cc1",
         "cyclamate": "OS(=O)(=O)NC1CCCCC1",
         "dibenzoyltartrate": "OC(=O)C(OC(=O)c1ccccc1)C(OC(=O)c1ccccc1)C(=O)O",
+        "ditoluoyltartrate": "OC(=O)C(OC(=O)c1ccc(C)cc1)C(OC(=O)c1ccc(C)cc1)C(=O)O",
         "docusate": "CCCCC(CC)COC(=O)CC(C(=O)OCC(CC)CCCC)S(=O)(=O)O",
         "edisylate": "OS(=O)(=O)CCS(=O)(=O)O",
         "esylate": "CCS(=O)(=O)O",
@@ -103,15 +105,17 @@ _KNOWN_FRAGMENTS = {
         "triflimide": "FC(F)(F)S(=O)(=O)NS(=O)(=O)C(F)(F)F",
         "trifluoroacetate": "OC(=O)C(F)(F)F",
         "xinafoate": "OC(=O)c1ccc2ccccc2c1O",
-    },
-    Role.SALT_FORMING_BASE: {
+        # Bases
         "arginine": "NC(CCCNC(N)=N)C(=O)O",
         "benzathine": "c1ccccc1CNCCNCc1ccccc1",
         "choline": "C[N+](C)(C)CCO",
         "dicyclohexylamine": "C1CCCCC1NC1CCCCC1",
         "diethanolamine": "OCCNCCO",
+        "ethanolamine": "NCCO",
+        "ethylenediamine": "NCCN",
         "lysine": "NCCCCC(N)C(=O)O",
         "meglumine": "CNCC(O)C(O)C(O)C(O)CO",
+        "tetramethylammonium": "C[N+](C)(C)C",
         "tetrabutylammonium": "CCCC[N+](CCCC)(CCCC)CCCC",
         "triethanolamine": "OCCN(CCO)CCO",
         "triethylamine": "CCN(CC)CC",

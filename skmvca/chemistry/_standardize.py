@@ -11,7 +11,7 @@ from ._parsing import Structure, make_reaction
 from ._salts import Role, role_of
 from ._skeleton import skeleton_key
 
-_SALT_METALS = "#3,#11,#19,#37,#55,#12,#20,#38,#56"
+_SALT_METALS = "#3,#11,#19,#37,#55,#12,#20,#38,#56,#30,#47"
 _CHARGE_OR_METAL = Chem.MolFromSmarts(f"[!+0,{_SALT_METALS}]")
 _COVALENT_SALT = Chem.MolFromSmarts(f"[{_SALT_METALS}]-[#7,#8,#16,F,Cl,Br,I]")
 _CHARGE = Chem.MolFromSmarts("[!+0]")
@@ -55,10 +55,10 @@ def _parent(mol: Chem.Mol) -> Chem.Mol:
     roles = [role_of(fragment) for fragment in fragments]
     best = max(roles)
     candidates = [fragment for fragment, role in zip(fragments, roles, strict=True) if role == best]
-    if best == Role.MINERAL:
+    size = max(fragment.GetNumHeavyAtoms() for fragment in candidates)
+    if best == Role.MINERAL and size == 1:
         # No ion of a salt such as NaCl stands for the whole, so each kind stays.
         return reduce(_combined, _distinct(map(_neutralized, candidates)))
-    size = max(fragment.GetNumHeavyAtoms() for fragment in candidates)
     largest = [_neutralized(part) for part in candidates if part.GetNumHeavyAtoms() == size]
     # The skeleton settles ties, so that tautomers of one mixture have the same parent.
     return largest[0] if len(largest) == 1 else min(_distinct(largest), key=skeleton_key)

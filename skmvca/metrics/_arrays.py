@@ -6,6 +6,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.utils import check_array
 
+from .._columns import as_sequence, is_column_of_objects
 from .._threads import slices
 from .._validation import name_rows
 
@@ -14,6 +15,13 @@ _CELLS_IN_CACHE = 2**17
 
 def as_numeric(X: Any, *, any_shape: bool = False) -> Any:
     """Return X as an ndarray or a CSR matrix, without copying one that is already so."""
+    if is_column_of_objects(X) and (items := as_sequence(X)):
+        if hasattr(items[0], "ToList"):  # RDKit's vectors
+            X = [item.ToList() for item in items]
+        elif type(items[0]).__module__.startswith("rdkit"):
+            raise ValueError("X holds RDKit structures. Put a FingerprintTransformer first.")
+        elif np.ndim(items[0]):
+            X = items
     return check_array(
         X,
         accept_sparse="csr",

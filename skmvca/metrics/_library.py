@@ -1,5 +1,6 @@
 """Every other metric that SciPy or scikit-learn knows by name."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,10 +13,12 @@ from ._points import Points
 
 _FROM_SKLEARN = {"haversine": haversine_distances, "nan_euclidean": nan_euclidean_distances}
 _FROM_SCIPY = (
-    "braycurtis canberra correlation dice hamming jaccard jensenshannon mahalanobis "
+    "braycurtis canberra correlation dice hamming jensenshannon mahalanobis "
     "rogerstanimoto russellrao seuclidean sokalsneath yule"
 )
 LIBRARY_METRICS = (*_FROM_SCIPY.split(), *_FROM_SKLEARN)
+_BOUNDED = ("hamming", "jaccard", "rogerstanimoto", "russellrao", "sokalsneath")
+_BOUNDED_IF_NON_NEGATIVE = ("braycurtis", "jensenshannon")
 _DIFFERENCES_PER_TILE = 1e7
 
 
@@ -29,12 +32,19 @@ class LibraryPoints(Points):
         self._X = self._validated(X)
         _, self._ranks = np.unique(row_keys(self._X), return_inverse=True)
         # SciPy would estimate these anew from each block.
-        if name == "seuclidean" and "V" not in params:
+        self.estimated = {"seuclidean": "V", "mahalanobis": "VI"}.get(name, "") not in ["", *params]
+        if self.estimated and len(self) < 2:
+            raise ValueError(f"metric={name!r} cannot estimate variances from 1 sample.")
+        if name == "seuclidean" and self.estimated:
             params["V"] = self._dense(np.argsort(self._ranks)).var(axis=0, ddof=1)
-        if name == "mahalanobis" and "VI" not in params:
+        if name == "mahalanobis" and self.estimated:
             covariance = np.cov(self._dense(np.argsort(self._ranks)), rowvar=False)
             params["VI"] = np.linalg.pinv(np.atleast_2d(covariance), hermitian=True)
         self._params = params
+        low, high = self._X.min(), self._X.max()
+        self.bounded = name in _BOUNDED or (
+            low >= 0 and (name in _BOUNDED_IF_NON_NEGATIVE or (name == "dice" and high <= 1))
+        )
         work = self._X.shape[1] ** (2 if name == "mahalanobis" else 1)
         self.tile_side = int(np.clip(np.sqrt(_DIFFERENCES_PER_TILE / work), 8, 512))
 
@@ -43,7 +53,7 @@ class LibraryPoints(Points):
         if self._name == "jensenshannon":
             problem = "metric='jensenshannon' needs non-negative rows with a positive sum;"
             values = X.data if sparse.issparse(X) else X
-            refuse_cells(X, values < 0, f"{problem} there are negative values")
+            refuse_cells(X, values < 0, f"Negative values in data. {problem} they are")
             empty = X.sum(axis=1) == 0
             refuse_cells(empty, empty, f"{problem} there are only zeros")
         return X
@@ -61,16 +71,21 @@ class LibraryPoints(Points):
     def sort_keys(self) -> np.ndarray:
         return self._ranks
 
+    def _compare(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
+        function = _FROM_SKLEARN.get(self._name, partial(cdist, metric=self._name))
+        try:
+            return function(left, right, **self._params)
+        except TypeError as error:
+            raise ValueError(
+                f"metric={self._name!r} does not take the metric_params {list(self._params)}."
+            ) from error
+
     def block(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
         out = np.empty((len(rows), len(columns)))
         left = self._dense(rows)
         for first in range(0, len(columns), self.tile_side):
             right = self._dense(columns[first : first + self.tile_side])
-            out[:, first : first + len(right)] = (
-                _FROM_SKLEARN[self._name](left, right, **self._params)
-                if self._name in _FROM_SKLEARN
-                else cdist(left, right, self._name, **self._params)
-            )
+            out[:, first : first + len(right)] = self._compare(left, right)
         out[self._ranks[rows, None] == self._ranks[columns]] = 0.0
         if self._name == "jensenshannon":
             # SciPy takes the root of a sum that rounding has left just below zero.

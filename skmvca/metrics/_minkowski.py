@@ -1,6 +1,5 @@
 """Euclidean, Manhattan, Chebyshev and cosine dissimilarities, in our own kernels."""
 
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -8,6 +7,7 @@ from scipy import sparse
 from sklearn.preprocessing import normalize
 
 from .._jit import helper, kernel
+from .._threads import slices
 from ._arrays import as_finite_floats, refuse_cells, row_keys, stack_rows
 from ._groups import Groups
 from ._library import LibraryPoints
@@ -16,6 +16,8 @@ from ._points import Points
 
 _SQUARES, _MAGNITUDES, _LARGEST = range(3)
 _FOLDS = {"manhattan": _MAGNITUDES, "chebyshev": _LARGEST}
+_LEAST_UNCANCELLED = 1e-4
+_PAIRS_AT_ONCE = 4096
 _UNROLLED = 4
 _FEATURES_IN_CACHE = 64
 _DIFFERENCES_PER_TILE = 2e8
@@ -55,8 +57,11 @@ def _finish(name: str, folded: np.ndarray) -> np.ndarray:
     return folded
 
 
-def _from_overlap(name: str, overlap: np.ndarray, both: np.ndarray) -> np.ndarray:
-    return _finish(name, np.maximum(both - 2 * overlap, 0.0))
+def _from_overlap(overlap: np.ndarray, both: np.ndarray) -> np.ndarray:
+    """Return the folded differences, or NaN where too many digits have cancelled."""
+    folded = both - 2 * overlap
+    folded[folded < _LEAST_UNCANCELLED * both] = np.nan
+    return folded
 
 
 class SparseNormPoints(OverlapPoints):
@@ -64,18 +69,31 @@ class SparseNormPoints(OverlapPoints):
 
     def __init__(self, X: sparse.csr_array, name: str) -> None:
         self._X, self._name = X, name
+        self.bounded = name == "cosine" and X.min() >= 0
         compared = _as_compared(X, name)
         if name == "manhattan":
             # |x − y| = x + y − 2 min(x, y) holds for each sign apart.
             columns = 2 * X.indices.astype(np.int64) + (X.data < 0)
             shape = X.shape[0], 2 * X.shape[1]
             compared = sparse.csr_array((np.abs(X.data), columns, X.indptr), shape=shape)
-        super().__init__(compared, partial(_from_overlap, name), products=name != "manhattan")
+        super().__init__(compared, _from_overlap, products=name != "manhattan")
 
     def extended(self, X: Any) -> Points:
         X = as_finite_floats(X)
         _as_compared(X, self._name)
         return SparseNormPoints(stack_rows(self._X, X), self._name)
+
+    def block(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        out = super().block(rows, columns)
+        down, across = np.isnan(out).nonzero()
+        _finish(self._name, out)
+        for some in slices(len(down), _PAIRS_AT_ONCE):
+            out[down[some], across[some]] = self.paired(rows[down[some]], columns[across[some]])
+        return out
+
+    def paired(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        gaps = abs(self._matrix[rows] - self._matrix[columns])
+        return _finish(self._name, self._row_overlaps(gaps, gaps))
 
 
 class DenseNormPoints(Points):
@@ -84,6 +102,7 @@ class DenseNormPoints(Points):
     def __init__(self, X: np.ndarray, name: str, *, as_compared: bool = False) -> None:
         self._X = X if as_compared else _as_compared(X, name)
         self._name = name
+        self.bounded = name == "cosine" and X.min() >= 0
         self._fold = _FOLDS.get(name, _SQUARES)
         self.tile_side = int(np.clip(np.sqrt(_DIFFERENCES_PER_TILE / X.shape[1]), 16, 512))
 

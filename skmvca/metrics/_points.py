@@ -34,6 +34,8 @@ class Points(ABC):
     max_threads = 1024
     #: Whether no dissimilarity can exceed 1, so that one minus it is a similarity.
     bounded = False
+    #: Whether the metric has parameters that were estimated from all rows alike.
+    estimated = False
 
     @abstractmethod
     def __len__(self) -> int: ...

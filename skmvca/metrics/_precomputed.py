@@ -63,7 +63,9 @@ def _as_dense(X: Any) -> np.ndarray:
     if sparse.issparse(X):
         raise TypeError("A precomputed matrix must be dense: a sparse one leaves pairs unknown.")
     matrix = as_numeric(X, any_shape=True)
-    return matrix.astype(np.float32) if matrix.dtype in (np.float16, np.bool_) else matrix
+    # Only types that a kernel cannot read are converted.
+    readable = matrix.dtype.isnative and matrix.dtype.char not in "?eg"
+    return matrix if readable else matrix.astype(np.float32 if matrix.itemsize < 8 else np.float64)
 
 
 def _rounding(matrix: np.ndarray) -> float:

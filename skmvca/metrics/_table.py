@@ -18,7 +18,7 @@ from ._minkowski import minkowski_points, norm_points
 from ._points import Points
 from ._precomputed import precomputed_points
 from ._sqrt_js import TransitionPoints, looks_like_transition_matrices
-from ._tanimoto import pack_bits, tanimoto_points
+from ._tanimoto import jaccard_points, pack_bits, tanimoto_points
 
 Metric = str | Callable[..., float]
 
@@ -26,6 +26,7 @@ _NORMS = ("euclidean", "sqeuclidean", "manhattan", "chebyshev", "cosine")
 _SYNONYMS = {"l2": "euclidean", "l1": "manhattan", "cityblock": "manhattan"}
 _BUILDERS: dict[str, Callable[..., Points]] = {
     "tanimoto": tanimoto_points,
+    "jaccard": jaccard_points,
     "levenshtein": StringPoints,
     "sqrt_js": TransitionPoints,
     "minkowski": minkowski_points,
@@ -49,8 +50,10 @@ def prepare(
         raise ValueError(f"metric must be a callable or one of: {names}. Got {metric!r}.")
     if metric == "auto":
         metric, X = choose_metric(X)
+    if params and metric in ("precomputed", "tanimoto", "levenshtein"):
+        raise ValueError(f"metric={metric!r} takes no metric_params; got {list(params)}.")
     if metric == "precomputed":
-        return precomputed_points(X, workers, **params), metric
+        return precomputed_points(X, workers), metric
     if isinstance(X, PackedBits) and metric != "tanimoto":
         X = X.unpack()
     if metric != "levenshtein" and holds_text(X):

@@ -22,6 +22,7 @@ from ._arrays import (
 )
 from ._bit_floors import BitFloors
 from ._groups import Groups, starts_of
+from ._library import LibraryPoints
 from ._overlaps import OverlapPoints
 from ._points import Points
 from ._simd import aligned_tile
@@ -41,6 +42,21 @@ def tanimoto_points(X: Any) -> Points:
     if isinstance(X, PackedBits) and X.n_bits <= _MOST_BITS:
         return BitPoints(X)
     return CountPoints(_as_counts(X))
+
+
+def jaccard_points(X: Any, **params: Any) -> Points:
+    """Prepare vectors for the Tanimoto dissimilarity of which entries are not zero."""
+    X = as_numeric(X)
+    if params or X.shape[1] > _MOST_BITS:
+        return LibraryPoints(X, "jaccard", **params)
+    return JaccardPoints(_pack_presence(X))
+
+
+def _pack_presence(X: Any) -> PackedBits:
+    check_finite(X)
+    packed = pack_bits(X != 0)
+    assert packed is not None
+    return packed
 
 
 def pack_bits(X: Any) -> PackedBits | None:
@@ -67,8 +83,8 @@ def _as_counts(X: Any) -> sparse.csr_array:
     refuse_cells(
         counts,
         counts.data < 0,
-        "metric='tanimoto' takes bits or counts, not scaled or signed features (for those, use "
-        "'euclidean' or 'cosine'). Negative values are",
+        "Negative values in data. metric='tanimoto' takes bits or counts, not scaled or signed "
+        "features; use 'euclidean' or 'cosine' for those. They are",
     )
     return counts
 
@@ -156,3 +172,12 @@ class BitPoints(Points):
         if len(groups.members) < _LEAST_MEMBERS_FOR_FLOORS * groups.n_groups:
             return None
         return BitFloors(self._bits, self._n_bits, groups)
+
+
+class JaccardPoints(BitPoints):
+    """Vectors of which only the presence of each entry counts."""
+
+    def extended(self, X: Any) -> Points:
+        X = X.unpack() if isinstance(X, PackedBits) else as_numeric(X)
+        check_width(X.shape[1], self._n_bits)
+        return super().extended(_pack_presence(X))

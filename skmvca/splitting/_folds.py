@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import is_list_like
 from sklearn.model_selection import check_cv
 
 from .._columns import as_sequence
@@ -20,14 +21,18 @@ class Fold(NamedTuple):
 
 
 def read_folds(cv: Any, X: Any, y: Any, groups: Any, n_rows: int) -> list[Fold]:
-    """Return the folds of a splitter, a number of folds, a column of labels or index pairs."""
+    """Return the folds of a splitter, a number of folds, labels, index pairs or sets of rows."""
     if isinstance(cv, Integral) or (hasattr(cv, "split") and not isinstance(cv, str)):
         extra = {} if groups is None else {"groups": groups}
         folds = _from_pairs(check_cv(cv).split(X, y, **extra), n_rows)
-    elif (items := as_sequence(cv)) and isinstance(items[0], tuple | list):
+    elif isinstance(cv, str) or not isinstance(cv, Iterable):
+        raise ValueError(f"cv must be a splitter, fold labels or sets of rows; got {cv!r}.")
+    elif not (items := as_sequence(cv)) or not is_list_like(items[0]):
+        folds = _from_labels(items, n_rows)
+    elif any(map(is_list_like, items[0][:1])):
         folds = _from_pairs(items, n_rows)
     else:
-        folds = _from_labels(items, n_rows)
+        folds = _from_pairs([(items[0], rows) for rows in items[1:]], n_rows, first=1)
     if not folds:
         raise ValueError("cv holds out no rows.")
     for fold in folds:
@@ -38,10 +43,10 @@ def read_folds(cv: Any, X: Any, y: Any, groups: Any, n_rows: int) -> list[Fold]:
     return folds
 
 
-def _from_pairs(pairs: Iterable[Any], n_rows: int) -> list[Fold]:
+def _from_pairs(pairs: Iterable[Any], n_rows: int, first: int = 0) -> list[Fold]:
     rows = np.arange(n_rows)
     try:
-        return [Fold(i, rows[train], rows[test]) for i, (train, test) in enumerate(pairs)]
+        return [Fold(i, rows[train], rows[test]) for i, (train, test) in enumerate(pairs, first)]
     except IndexError as error:
         raise ValueError(f"cv must give indices of the {n_rows} rows of X: {error}") from error
 
@@ -49,11 +54,12 @@ def _from_pairs(pairs: Iterable[Any], n_rows: int) -> list[Fold]:
 def _from_labels(labels: list[Any], n_rows: int) -> list[Fold]:
     if len(labels) != n_rows:
         raise ValueError(f"cv has {len(labels)} fold labels for the {n_rows} rows of X.")
+    labels = [label.strip() or None if isinstance(label, str) else label for label in labels]
     codes, names = pd.factorize(pd.Series(labels).convert_dtypes(), sort=True)
     training = [code for code, name in enumerate(names) if str(name).lower() in _TRAINING_NAMES]
     folds = []
     for code, name in enumerate(names.tolist()):
-        if code not in training and name != -1:
+        if code not in training and str(name) != "-1":
             train = np.isin(codes, training) if training else (codes >= 0) & (codes != code)
             folds.append(Fold(name, np.flatnonzero(train), np.flatnonzero(codes == code)))
     return folds

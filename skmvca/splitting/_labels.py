@@ -65,6 +65,8 @@ def read_tasks(y: Any, n_rows: int) -> list[Task]:
         return []
     if sparse.issparse(y):
         y = y.toarray()
+    if isinstance(y, np.ndarray) and y.dtype.names:  # Such as (event, time) for survival.
+        y = pd.DataFrame(y)
     # As objects, the NaN in a list of class names does not become the class 'nan'.
     table = np.asarray(y) if hasattr(y, "shape") else np.array(y, dtype=object)
     if table.ndim not in (1, 2) or len(table) != n_rows:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,7 @@ from ._labels import Task
 from ._nearness import find_nearness
 from ._quotas import make_quotas, reachable_targets, size_limits
 from ._search import search
-from ._units import join_leaves, nested_clusters
+from ._units import first_leaves, join_leaves, nested_clusters
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,16 @@ class Division:
     #: The share of rows known to have a near neighbour in another part, over all repeats.
     leak: float
     threshold: float
+
+    def largest_overlap(self) -> float:
+        """Return the largest Jaccard index of two parts of different repeats."""
+        largest, n_parts = 0.0, len(self.targets) + 1
+        for one, other in combinations(self.parts, 2):
+            shared = np.bincount(one * n_parts + other, minlength=n_parts**2).reshape(n_parts, -1)
+            unions = np.maximum(np.add.outer(shared.sum(axis=1), shared.sum(axis=0)) - shared, 1)
+            small = np.flatnonzero(2 * self.targets <= len(one))
+            largest = max(largest, (shared / unions)[np.ix_(small, small)].max(initial=0))
+        return largest
 
     def lopsided_sizes(self) -> np.ndarray | None:
         """Return the sizes of the first repeat that breaks the size limit, if any does."""
@@ -78,13 +89,18 @@ class Partitioner:
     @cached_property
     def blocks(self) -> np.ndarray:
         """Each leaf's block: a set of leaves that nothing may divide."""
-        of_row, ties = self.leaves.of_row, list(self.ties.values())
+        of_row, ties = self.leaves.of_row, dict(self.ties)
         if self.n_clusters is not None:
-            ties.append(cut_leaves(self._tree, self.leaves.weights, self.n_clusters)[0][of_row])
-        elif not self.fixed and "compound" not in self.ties:
+            labels, _ = cut_leaves(self._tree, self.leaves.weights, self.n_clusters)
+            ties["cluster"] = labels[of_row]
+        if "compound" in ties and "cluster" in ties:
+            # Otherwise one salt whose free base fell in another cluster would fuse the two.
+            firsts = first_leaves(join_leaves(of_row, [ties["compound"]]))
+            ties["cluster"] = ties["cluster"][self.leaves.rows[firsts[of_row]]]
+        if "compound" not in ties and "cluster" not in ties:
             # Equal rows of a precomputed matrix show only as merges at height zero.
-            ties.append(self._tree.only(self._tree.costs == 0).partition().labels[of_row])
-        return join_leaves(of_row, ties)
+            ties["equal"] = self._tree.only(self._tree.costs == 0).partition().labels[of_row]
+        return join_leaves(of_row, ties.values())
 
     def divide(
         self, targets: np.ndarray, tasks: list[Task], even_means: bool, seeds: np.ndarray

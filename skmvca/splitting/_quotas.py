@@ -14,10 +14,11 @@ SIZE, LABEL, WISH = range(3)
 
 # Just inside the promised 5% and 0.2 SD, so that they hold however a user rounds.
 _SIZE_TOLERANCE, _MOST_MEAN_SHIFT = 0.05 - 1e-9, 0.195
-_LEAST_OF_FAIR_SHARE = 1 / 3
-# A part may overlap an earlier repeat's by this much of the way from chance to identity. Each
-# further row counts as a fraction of a leaked one.
-_FREE_OVERLAP, _OVERLAP_WEIGHT = 0.35, 0.3
+# A third of the fair share of a part that is as large as it may be.
+_LEAST_OF_FAIR_SHARE = (1 + _SIZE_TOLERANCE) / 3
+# Where a part overlaps an earlier repeat's by more than so much of the way from chance to identity,
+# each further row counts as so many leaked ones.
+_OVERLAP_WEIGHTS = {0.35: 0.3, 0.7: 3.0}
 _ROUNDING = 1e-9
 
 
@@ -32,6 +33,7 @@ class Quotas:
     #: Of shape (n_parts, n_columns).
     least: np.ndarray
     kinds: np.ndarray
+    #: Of the columns that are no wishes, which come first.
     names: tuple[str, ...]
 
     def unmet(self, parts: np.ndarray) -> list[str]:
@@ -42,18 +44,20 @@ class Quotas:
 
     def unlike(self, parts: np.ndarray) -> "Quotas":
         """Add the wish that no part repeats much of one of these `parts` of the leaves."""
-        n_parts, weight = len(self.targets), round(_OVERLAP_WEIGHT * UNIT)
-        rows = self.amounts[:, [0]].toarray()
+        rows = membership(parts, len(self.targets)).multiply(self.amounts[:, [0]].toarray())
         by_chance = np.outer(self.targets, self.targets) / self.targets.sum()
         identical = np.minimum.outer(self.targets, self.targets)
-        free = np.ceil(by_chance + _FREE_OVERLAP * (identical - by_chance)).astype(np.int64)
-        overlaps = membership(parts, n_parts).multiply(-weight * rows)
+        amounts, least = [self.amounts], [self.least]
+        for share, weight in _OVERLAP_WEIGHTS.items():
+            free = np.ceil(by_chance + share * (identical - by_chance)).astype(np.int64)
+            amounts.append(-round(weight * UNIT) * rows)
+            least.append(-round(weight * UNIT) * free)
+        n_wishes = len(_OVERLAP_WEIGHTS) * len(self.targets)
         return replace(
             self,
-            amounts=sparse.hstack([self.amounts, overlaps], format="csr"),
-            least=np.hstack([self.least, -weight * free]),
-            kinds=np.append(self.kinds, [WISH] * n_parts),
-            names=self.names + ("novelty",) * n_parts,
+            amounts=sparse.hstack(amounts, format="csr"),
+            least=np.hstack(least),
+            kinds=np.append(self.kinds, [WISH] * n_wishes),
         )
 
 

@@ -67,15 +67,21 @@ class LeakageReport:
         return float(within(self.random_neighbors["dissimilarity"], self.threshold).mean())
 
     def verdict(self) -> str:
-        """Return the result in one sentence."""
+        """Return the result in words."""
+        n_same = np.sum(self._sizes.get("n_same_compound", 0))
+        same = f" Training also has the very compound of {n_same:,} held-out rows." * bool(n_same)
         return (
             f"{self.leak:.1%} of held-out rows have a training row "
             f"{describe_near(self.threshold, self.bounded)}, against {self.random_leak:.1%} "
-            "under a random split."
+            f"under a random split.{same}"
         )
 
     def to_frame(self) -> pd.DataFrame:
-        """Return a line for each fold: its sizes, leak, nearest neighbours and labels."""
+        """Return a line for each fold: its sizes, leak, nearest neighbours and labels.
+
+        For structures, ``n_same_compound`` counts the held-out rows that training has too, if
+        only as another salt, tautomer or stereoisomer.
+        """
         columns = [self._sizes, self._summary(self.neighbors)]
         columns += [self._summary(self.random_neighbors).iloc[:, :2].add_prefix("random_")]
         return pd.concat([*columns, self._labels], axis=1)
@@ -97,8 +103,7 @@ class LeakageReport:
         for name in ("leak", "random_leak"):
             folds[name] = folds[name].map("{:.1%}".format)
         folds = folds.drop(columns=folds.columns[folds.columns.get_loc("random_leak") + 1])
-        if not folds["n_left_out"].any():
-            folds = folds.drop(columns="n_left_out")
+        folds = folds.drop(columns=self._sizes.columns[~self._sizes.any()])
         pairs = self.worst_pairs.rename(columns={"row": "test row", "neighbor": "training row"})
         if self.row_names is not None:
             for name in ("test row", "training row"):
@@ -145,10 +150,11 @@ def leakage_report(
     ----------
     X : array-like, sparse matrix or sequence of length n_samples
         Structures, or rows in the form that `featurizer` or `metric` takes.
-    cv : splitter, int, array-like of shape (n_samples,) or iterable of (train, test)
+    cv : splitter, int, array-like of shape (n_samples,), (train, test) pairs or sets of rows
         The split. Each label of an array is held out in turn, except that rows labelled "train"
         or -1 only ever train and rows without a label take no part. Where there are "train" rows,
-        the other sets are compared with those alone.
+        the other sets are compared with those alone. Of sets of rows, such as `cluster_split`
+        returns, the first is for training.
     y : array-like of shape (n_samples,) or (n_samples, n_tasks), default=None
         Labels, for the splitter and to show their balance.
     groups : array-like of shape (n_samples,), default=None
@@ -178,7 +184,7 @@ def leakage_report(
     Examples
     --------
     >>> from skmvca import leakage_report
-    >>> smiles = ["CCCCO", "c1ccccc1N", "CCCCCO", "Cc1ccccc1N"]
+    >>> smiles = ["CCCCO", "c1ccccc1CCCN", "CCCCCO", "c1ccccc1CCCCN"]
     >>> leakage_report(smiles, [0, 0, 1, 1]).leak, leakage_report(smiles, [0, 1, 0, 1]).leak
     (1.0, 0.0)
     """
@@ -188,7 +194,7 @@ def leakage_report(
         metric_params = metric_params or getattr(cv, "metric_params", None)
         featurizer = getattr(cv, "featurizer", "auto") if featurizer == "auto" else featurizer
     workers = Workers.from_n_jobs(n_jobs, verbose)
-    data = represent(X, featurizer, metric, metric_params, workers, n_jobs)
+    data = represent(X, featurizer, metric, metric_params, workers, n_jobs, identify=True)
     n_rows = len(data.points)
     if row_names is not None and len(row_names := list(row_names)) != n_rows:
         raise ValueError(f"row_names has {len(row_names)} names for {n_rows} rows.")
@@ -201,6 +207,10 @@ def leakage_report(
     neighbors = _nearest_in_training(data, folds, workers)
     index = pd.Index([fold.name for fold in folds], name="fold")
     sizes = [(len(f.train), len(f.test), n_rows - len(f.train) - len(f.test)) for f in folds]
+    counts = pd.DataFrame(sizes, index, ["n_train", "n_test", "n_left_out"])
+    if (compounds := data.compounds) is not None:
+        seen = [np.isin(compounds[fold.test], compounds[fold.train]).sum() for fold in folds]
+        counts["n_same_compound"] = seen
     return LeakageReport(
         threshold=threshold,
         metric=data.metric,
@@ -209,7 +219,7 @@ def leakage_report(
         random_neighbors=_nearest_in_training(data, at_random, workers),
         worst_pairs=_worst_pairs(neighbors, n_worst),
         row_names=row_names,
-        _sizes=pd.DataFrame(sizes, index, ["n_train", "n_test", "n_left_out"]),
+        _sizes=counts,
         _labels=pd.DataFrame([_label_balance(tasks, fold.test) for fold in folds], index),
     )
 

@@ -8,7 +8,7 @@ from .._validation import name_rows
 from ._nearness import describe_near
 from ._partitioner import Division, Partitioner
 
-_LEAK_WORTH_A_WARNING = 0.5
+_LEAK_WORTH_A_WARNING, _OVERLAP_WORTH_A_WARNING = 0.5, 0.85
 
 
 class SplitWarning(UserWarning):
@@ -18,6 +18,15 @@ class SplitWarning(UserWarning):
 def warn(message: str) -> None:
     """Warn from the line that called `split` or `cluster_split`."""
     warnings.warn(message, SplitWarning, stacklevel=4)
+
+
+def warn_of_joined_clusters(partitioner: Partitioner) -> None:
+    """Warn if there are fewer clusters than were asked for."""
+    if (n_blocks := partitioner.blocks.max() + 1) < (partitioner.n_clusters or 0):
+        warn(
+            f"Only {n_blocks} of the {partitioner.n_clusters} clusters are apart, because "
+            f"{partitioner.inseparable} stay together."
+        )
 
 
 def warn_of_shortfalls(division: Division, partitioner: Partitioner) -> None:
@@ -35,6 +44,8 @@ def warn_of_shortfalls(division: Division, partitioner: Partitioner) -> None:
             f"Not every fold spans the labels, because some are rare or because {cause}. Folds "
             f"fall short on the {name_rows(division.unmet, 'quota')}."
         )
+    if (overlap := division.largest_overlap()) > _OVERLAP_WORTH_A_WARNING:
+        warn(f"Two repeats have a fold that is {overlap:.0%} the same, because {cause}.")
     if partitioner.threshold is None and division.leak > _LEAK_WORTH_A_WARNING:
         near = describe_near(division.threshold, partitioner.data.points.bounded)
         warn(

@@ -17,7 +17,7 @@ from ..metrics import Metric
 from ._guarantee import leave_out_near_rows
 from ._labels import read_tasks
 from ._partitioner import Division, Partitioner
-from ._shortfalls import warn_of_shortfalls
+from ._shortfalls import warn_of_joined_clusters, warn_of_shortfalls
 from ._units import clusters_from, read_groups
 
 _ROUNDING = 1e-9
@@ -39,6 +39,7 @@ class ClusterGroupSplitter(BaseCrossValidator):
         The number of folds, or of hold-out splits if `test_size` is given.
     n_clusters : int, default=None
         Keep this many Ward clusters whole, as the paper does, even if the folds are then uneven.
+        A compound whose forms fall in several clusters goes whole to one of them.
     metric : str or callable, default="auto"
         Any metric of :class:`MinVarianceClustering`. Rows are near at a Tanimoto similarity of
         0.4 or more. Under other metrics they are near within the dissimilarity at which four in
@@ -290,6 +291,7 @@ def cluster_split(
     shares = None if sizes is None else _read_sizes(sizes)
     partitioner = splitter._partitioner(X, groups)
     if shares is None:
+        warn_of_joined_clusters(partitioner)
         parts = partitioner.blocks[partitioner.leaves.of_row]
         order = np.argsort(-np.bincount(parts), kind="stable")
     else:

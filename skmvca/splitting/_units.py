@@ -61,6 +61,11 @@ def join_leaves(leaf_of_row: np.ndarray, ties: Iterable[np.ndarray]) -> np.ndarr
     return pd.factorize(connected_components(graph, directed=False)[1])[0]
 
 
+def first_leaves(blocks: np.ndarray) -> np.ndarray:
+    """Return, for each leaf, the first leaf of its block."""
+    return np.unique(blocks, return_index=True)[1][blocks]
+
+
 def nested_clusters(
     merges: Merges, weights: np.ndarray, blocks: np.ndarray, n_parts: int, most_rows: int
 ) -> list[np.ndarray]:
@@ -70,7 +75,7 @@ def nested_clusters(
     whole with its first leaf, since joining those clusters could chain them all into one.
     """
     n_leaves = merges.n_leaves
-    first_leaves = np.unique(blocks, return_index=True)[1][blocks]
+    firsts = first_leaves(blocks)
     fits = merges.totals(weights) <= most_rows
     counts = [max(int(n_leaves / _FINEST), n_parts)]
     while counts[-1] > n_parts:
@@ -78,7 +83,7 @@ def nested_clusters(
     levels = [blocks]
     for count in counts:
         kept = fits & (np.arange(n_leaves - 1) < n_leaves - count)
-        labels = pd.factorize(merges.only(kept).partition().labels[first_leaves])[0]
+        labels = pd.factorize(merges.only(kept).partition().labels[firsts])[0]
         if labels.max() + 1 >= n_parts and (len(levels) == 1 or labels.max() < levels[-1].max()):
             levels.append(labels)
     return levels[::-1]
