@@ -22,5 +22,5 @@ def kernel(function: Function) -> Function:
 
 def helper(function: Function) -> Function:
     """Let kernels call `function`, which stays plain Python for every other caller."""
-    register = numba.extending.register_jitable(error_model="numpy", forceinline=True)
+    register = numba.extending.register_jitable(error_model="numpy", forceinline=True, _nrt=False)
     return cast(Function, register(function))

@@ -190,9 +190,9 @@ def test_nearest_neighbours_match_brute_force(metric):
     points, _ = prepare(X, metric, None, Workers())
     matrix = pairwise_dissimilarities(X, metric=metric)
     np.fill_diagonal(matrix, np.inf)
-    heaps = nearest_among(points, np.arange(700), 5, Workers(2))
+    lists = nearest_among(points, np.arange(700), 5, Workers(2))
     expected = np.argsort(matrix, kind="stable")[:, :5]
-    np.testing.assert_array_equal(np.sort(heaps.partners), np.sort(expected))
+    np.testing.assert_array_equal(np.sort(lists.partners), np.sort(expected))
     values, nearest = nearest_between(points, np.arange(300), np.arange(300, 700), Workers(2))
     np.testing.assert_array_equal(values, matrix[:300, 300:].min(axis=1))
     np.testing.assert_array_equal(nearest, 300 + matrix[:300, 300:].argmin(axis=1))

@@ -16,7 +16,7 @@ import numpy as np
 from .._jit import kernel
 from ._bit_kernels import Bits
 from ._groups import Groups
-from ._simd import ROW_BYTES, aligned_tile, sum_scaled_rows
+from .._simd import ROW_BYTES, aligned_empty, sum_scaled_rows
 
 _LANES = ROW_BYTES // 4
 _FLOAT32_EPSILON = 2.0**-23
@@ -45,7 +45,7 @@ class BitFloors:
 
     def __call__(self, down: slice, across: slice) -> np.ndarray:
         floors = np.empty((down.stop - down.start, across.stop - across.start))
-        tile = aligned_tile(self._width, np.float32)
+        tile = aligned_empty(np.float32, self._width, _LANES)
         _fill_floors(floors, self._means, self._sizes, tile, down.start, across.start)
         return floors
 

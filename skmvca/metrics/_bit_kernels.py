@@ -8,14 +8,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._heaps import Heaps, offer_pair
+from .._shortlists import Shortlists, offer_pair
 from .._jit import helper, kernel
 from ._groups import Groups, flush_sums
-from ._simd import ROW_BYTES, popcount, sum_byte_rows
+from .._simd import ROW_BYTES, aligned_empty, flag_mask, lowest_bit, popcount, sum_byte_rows
 
 LANES = ROW_BYTES
 # Byte sums would overflow beyond this, which is also where popcount becomes the faster way.
 _MOST_SUMMED = 255
+# Rounds away in any other sum, and is cheaper than a test for zero.
+_NEXT_TO_NOTHING = 1e-300
 
 
 class Bits(NamedTuple):
@@ -32,13 +34,24 @@ class Tile(NamedTuple):
     transposed: np.ndarray
     totals: np.ndarray
     shared: np.ndarray
+    shares: np.ndarray
+    flags: np.ndarray
+    sums: np.ndarray
+
+    @classmethod
+    def for_bits(cls, n_bits: int) -> "Tile":
+        kinds = np.float32, np.uint16, np.float32, np.uint8, np.float64
+        by_lane = [aligned_empty(kind, LANES) for kind in kinds]
+        for array in by_lane:
+            array.fill(0)
+        return cls(aligned_empty(np.uint8, n_bits, LANES), *by_lane)
 
 
 @helper
 def tanimoto(shared: Any, both: Any) -> Any:
     """Return 1 − Σmin / Σmax from Σmin and the sum of both rows; two empty rows give 0."""
     union = both - shared
-    return (union - shared) / (union + (union == 0))
+    return (union - shared) / (union + _NEXT_TO_NOTHING)
 
 
 @kernel
@@ -49,9 +62,8 @@ def list_on_bits(bits: Bits) -> None:
         for position in range(bits.words.shape[1]):
             word = bits.words[row, position]
             while word:
-                below = word - np.uint64(1)
-                bits.on[filled] = 64 * position + popcount(~word & below)
-                word &= below
+                bits.on[filled] = 64 * position + lowest_bit(word)
+                word &= word - np.uint64(1)
                 filled += 1
 
 
@@ -123,7 +135,7 @@ def add_group_sums(
     sums: np.ndarray, bits: Bits, tile: Tile, left: Groups, columns: Groups, owners: np.ndarray
 ) -> None:
     """Add weighted squared dissimilarities to `sums`, by left group and by the columns' owners."""
-    by_column = np.zeros(LANES)
+    by_column = tile.sums
     for first in range(0, len(owners), LANES):
         loaded = columns.members[first : first + LANES]
         loaded_owners = owners[first : first + LANES]
@@ -156,37 +168,30 @@ def offer_near_pairs(
     rows: np.ndarray,
     columns: np.ndarray,
     triangle: bool,
-    row_heaps: Heaps,
-    column_heaps: Heaps,
+    row_lists: Shortlists,
+    column_lists: Shortlists,
 ) -> None:
-    """Offer the heaps every pair that may be within their limits, without dividing for the rest."""
-    column_shares = np.zeros(LANES, np.float32)
-    flags = np.zeros(LANES, np.uint8)
-    flag_words = flags.view(np.uint64)
+    """Offer the lists every pair that may be within their limits, without dividing for the rest."""
+    column_shares, flags = tile.shares, tile.flags
     for first in range(0, len(columns), LANES):
         loaded = columns[first : first + LANES]
         _load(tile, bits, loaded)
         for lane in range(len(loaded)):
-            column_shares[lane] = _least_share(column_heaps.limits[first + lane])
+            column_shares[lane] = _least_share(column_lists.limits[first + lane])
         for row in range(min(len(rows), first + LANES) if triangle else len(rows)):
             _count_shared(tile, bits, rows[row], loaded)
             total = np.float32(_total(bits, rows[row]))
-            row_share = _least_share(row_heaps.limits[row])
-            passed = np.uint8(0)
+            row_share = _least_share(row_lists.limits[row])
             for lane in range(LANES):
                 needed = min(row_share, column_shares[lane]) * (total + tile.totals[lane])
                 flags[lane] = np.float32(tile.shared[lane]) >= needed
-                passed = np.uint8(passed | flags[lane])
-            if not passed:
-                continue
-            for word in range(LANES // 8):
-                marks = flag_words[word]
+            for first_lane in range(0, LANES, 64):
+                marks = flag_mask(flags, first_lane)
                 while marks:
-                    below = marks - np.uint64(1)
-                    lane = 8 * word + (popcount(~marks & below) >> 3)
-                    marks &= below
+                    lane = first_lane + lowest_bit(marks)
+                    marks &= marks - np.uint64(1)
                     column = first + lane
                     if lane < len(loaded) and (column > row or not triangle):
                         value = _in_lane(tile, lane, np.float64(total))
-                        offer_pair(row_heaps, column_heaps, row, column, value)
-                        column_shares[lane] = _least_share(column_heaps.limits[column])
+                        offer_pair(row_lists, column_lists, row, column, value)
+                        column_shares[lane] = _least_share(column_lists.limits[column])

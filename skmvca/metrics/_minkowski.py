@@ -7,6 +7,7 @@ from scipy import sparse
 from sklearn.preprocessing import normalize
 
 from .._jit import helper, kernel
+from .._simd import aligned_empty
 from .._threads import slices
 from ._arrays import as_finite_floats, refuse_cells, row_keys, stack_rows
 from ._groups import Groups
@@ -19,7 +20,7 @@ _FOLDS = {"manhattan": _MAGNITUDES, "chebyshev": _LARGEST}
 _LEAST_UNCANCELLED = 1e-4
 _PAIRS_AT_ONCE = 4096
 _UNROLLED = 4
-_FEATURES_IN_CACHE = 64
+_LANES = 64
 _DIFFERENCES_PER_TILE = 2e8
 
 
@@ -119,10 +120,13 @@ class DenseNormPoints(Points):
     def block(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
         width = self._X.shape[1]
         padded = width + -width % _UNROLLED
-        left, right = np.zeros((len(rows), padded)), np.zeros((padded, len(columns)))
-        left[:, :width], right[:width] = self._X[rows], self._X[columns].T
-        out = np.zeros((len(rows), len(columns)))
-        _fold_block(out, left, right, self._fold)
+        left = np.zeros((len(rows), padded))
+        right = np.zeros((len(columns) + -len(columns) % _LANES, padded))
+        left[:, :width], right[: len(columns), :width] = self._X[rows], self._X[columns]
+        panels = aligned_empty(np.float64, len(right) // _LANES, padded, _LANES)
+        panels[:] = right.reshape(-1, _LANES, padded).transpose(0, 2, 1)
+        out = np.empty((len(rows), len(columns)))
+        _fold_block(out, left, panels, aligned_empty(np.float64, _LANES), self._fold)
         return _finish(self._name, out)
 
     def paired(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
@@ -151,18 +155,25 @@ def _fold(total: float, difference: float, how: int) -> float:
 
 
 @kernel
-def _fold_block(out: np.ndarray, left: np.ndarray, right: np.ndarray, how: int) -> None:
-    """Fold the differences of each row of `left` from each column of `right` into `out`."""
-    width = left.shape[1]
-    for first in range(0, width, _FEATURES_IN_CACHE):
+def _fold_block(
+    out: np.ndarray, left: np.ndarray, panels: np.ndarray, totals: np.ndarray, how: int
+) -> None:
+    """Fold the differences of each row of `left` from each column of the panels into `out`."""
+    for panel in range(len(panels)):
+        right, first = panels[panel], panel * _LANES
         for row in range(out.shape[0]):
-            for at in range(first, min(first + _FEATURES_IN_CACHE, width), _UNROLLED):
+            for lane in range(_LANES):
+                totals[lane] = 0.0
+            for step in range(left.shape[1] // _UNROLLED):
+                at = _UNROLLED * step
                 a, b, c, d = left[row, at], left[row, at + 1], left[row, at + 2], left[row, at + 3]
-                for column in range(out.shape[1]):
-                    total = _fold(out[row, column], a - right[at, column], how)
-                    total = _fold(total, b - right[at + 1, column], how)
-                    total = _fold(total, c - right[at + 2, column], how)
-                    out[row, column] = _fold(total, d - right[at + 3, column], how)
+                for lane in range(_LANES):
+                    total = _fold(totals[lane], a - right[at, lane], how)
+                    total = _fold(total, b - right[at + 1, lane], how)
+                    total = _fold(total, c - right[at + 2, lane], how)
+                    totals[lane] = _fold(total, d - right[at + 3, lane], how)
+            for lane in range(min(_LANES, out.shape[1] - first)):
+                out[row, np.uint64(first + lane)] = totals[lane]
 
 
 @kernel

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from .._heaps import offer_block
+from .._shortlists import offer_block
 from .._remote import dask_client
 from .._threads import check_cancelled, slices
 from .._tiles import Offer
@@ -70,7 +70,7 @@ class Points(ABC):
         return values
 
     def offer(self, rows: np.ndarray, columns: np.ndarray) -> Offer:
-        """Return a function that offers each pair to both ends' heaps; once on the diagonal."""
+        """Return a function that offers each pair to both ends' lists; once on the diagonal."""
         return partial(offer_block, self.block(rows, columns), rows is columns)
 
     def group_sums(self, left: Groups, right: Groups) -> np.ndarray:

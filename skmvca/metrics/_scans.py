@@ -6,10 +6,10 @@ from itertools import pairwise
 
 import numpy as np
 
-from .._heaps import Heaps
+from .._shortlists import Shortlists
 from .._remote import for_each
 from .._threads import Workers, check_cancelled, slices
-from .._tiles import Offer, fill_heaps
+from .._tiles import Offer, fill_lists
 from ._groups import Groups, list_pairs, runs_within, starts_of
 from ._points import Points
 
@@ -19,9 +19,9 @@ _MOST_LISTED_PAIRS = 2**16
 
 def nearest_among(
     points: Points, rows: np.ndarray, k: int, workers: Workers, within: float = np.inf
-) -> Heaps:
+) -> Shortlists:
     """Find each row's k nearest others, as positions in `rows`, in one pass over all pairs."""
-    return _fill_nearest(Heaps.empty(len(rows), k, within), points, rows, None, workers)
+    return _fill_nearest(Shortlists.empty(len(rows), k, within), points, rows, None, workers)
 
 
 def nearest_elsewhere(
@@ -29,14 +29,18 @@ def nearest_elsewhere(
 ) -> list[tuple[np.ndarray, np.ndarray]]:
     """Do `nearest_between` for each set and the rest, comparing each pair only once."""
     rows, starts = np.concatenate(sets), starts_of(np.array([len(rows) for rows in sets]))
-    heaps = _fill_nearest(Heaps.empty(len(rows), 1), points, rows, starts, workers)
-    nearest = rows[heaps.partners[:, 0]]
-    return [(heaps.limits[start:stop], nearest[start:stop]) for start, stop in pairwise(starts)]
+    lists = _fill_nearest(Shortlists.empty(len(rows), 1), points, rows, starts, workers)
+    nearest = rows[lists.partners[:, 0]]
+    return [(lists.limits[start:stop], nearest[start:stop]) for start, stop in pairwise(starts)]
 
 
 def _fill_nearest(
-    heaps: Heaps, points: Points, rows: np.ndarray, set_starts: np.ndarray | None, workers: Workers
-) -> Heaps:
+    lists: Shortlists,
+    points: Points,
+    rows: np.ndarray,
+    set_starts: np.ndarray | None,
+    workers: Workers,
+) -> Shortlists:
     """Offer all pairs of `rows`, except those within one of the sets, if there are sets."""
     side = min(points.tile_side, max(256, len(rows) // 16 // 256 * 256))
     stripes = [
@@ -46,7 +50,7 @@ def _fill_nearest(
     ]
     compute = partial(_offer_tile, points, rows, set_starts)
     client, workers = points.client_for(len(rows) ** 2 / 2), workers.at_most(points.max_threads)
-    return fill_heaps(heaps, stripes, compute, client, workers, "Nearest neighbours")
+    return fill_lists(lists, stripes, compute, client, workers, "Nearest neighbours")
 
 
 def _offer_tile(
@@ -56,7 +60,7 @@ def _offer_tile(
         set_starts is not None
         and not ((down.start < set_starts) & (set_starts <= across.start)).any()
     ):
-        return lambda row_heaps, column_heaps: None
+        return lambda row_lists, column_lists: None
     own = rows[down]
     return points.offer(own, own if down == across else rows[across])
 
@@ -71,12 +75,12 @@ def nearest_between(
 
 
 def _nearest_in(points: Points, references: np.ndarray, queries: np.ndarray) -> np.ndarray:
-    heaps = Heaps.empty(len(queries), 1)
+    lists = Shortlists.empty(len(queries), 1)
     for across in slices(len(references), points.tile_side):
         check_cancelled()
-        unwanted = Heaps.empty(across.stop - across.start, 1, -np.inf, across.start)
-        points.offer(queries, references[across])(heaps, unwanted)
-    return np.column_stack([heaps.limits, heaps.partners[:, 0]])
+        unwanted = Shortlists.empty(across.stop - across.start, 1, -np.inf, across.start)
+        points.offer(queries, references[across])(lists, unwanted)
+    return np.column_stack([lists.limits, lists.partners[:, 0]])
 
 
 def map_queries(

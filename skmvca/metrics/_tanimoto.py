@@ -25,7 +25,6 @@ from ._groups import Groups, starts_of
 from ._library import LibraryPoints
 from ._overlaps import OverlapPoints
 from ._points import Points
-from ._simd import aligned_tile
 
 # Wider bit vectors would not keep a tile in cache, and go the way of counts.
 _MOST_BITS = 16_384
@@ -127,8 +126,7 @@ class BitPoints(Points):
         return PackedBits(self._bits.words.view(np.uint8)[:, : -(-self._n_bits // 8)], self._n_bits)
 
     def _tile(self) -> kernels.Tile:
-        totals, shared = np.zeros(kernels.LANES, np.float32), np.zeros(kernels.LANES, np.uint16)
-        return kernels.Tile(aligned_tile(self._n_bits, np.uint8), totals, shared)
+        return kernels.Tile.for_bits(self._n_bits)
 
     def extended(self, X: Any) -> Points:
         packed = X if isinstance(X, PackedBits) else pack_bits(as_numeric(X))

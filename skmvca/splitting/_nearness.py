@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
-from .._heaps import NO_PARTNER, Heaps
+from .._shortlists import NO_PARTNER, Shortlists
 from .._representation import Representation
 from .._threads import Workers
 from .._tree import Leaves
@@ -71,7 +71,7 @@ def find_nearness(
 ) -> Nearness:
     """Build the nets whose division is a leak, within `threshold` or the metric's own."""
     lists = engine.neighbours
-    near, close = near_thresholds(data.metric, lambda: lists.values.min(axis=1))
+    near, close = near_thresholds(data.metric, lambda: lists.values[:, -1])
     near = near if threshold is None else threshold
     ties, owners = _ties(lists), np.arange(len(leaves.rows))
     if data.metric in _TANIMOTO:
@@ -82,12 +82,11 @@ def find_nearness(
     return Nearness(Nets(members, np.concatenate(weights)), near)
 
 
-def _ties(lists: Heaps) -> sparse.csr_array:
+def _ties(lists: Shortlists) -> sparse.csr_array:
     """Return a net of two for each leaf and each of its nearest few."""
     n_leaves = len(lists.values)
     n_tied = min(_MOST_TIES, max(_MOST_EDGES // 4 // n_leaves, 1), max(n_leaves // 20, 1))
-    nearest = np.argsort(lists.values, kind="stable")[:, :n_tied]
-    partners = np.take_along_axis(lists.partners, nearest, axis=1).ravel()
+    partners = lists.partners[:, -n_tied:].ravel()
     ends = np.column_stack([np.arange(n_leaves, dtype=np.int32).repeat(n_tied), partners]).ravel()
     arrays = np.ones(len(ends), bool), ends, np.arange(0, len(ends) + 1, 2, dtype=np.int32)
     return sparse.csr_array(arrays, shape=(len(partners), n_leaves))
@@ -95,7 +94,7 @@ def _ties(lists: Heaps) -> sparse.csr_array:
 
 def _all_within(
     data: Representation, leaves: Leaves, threshold: float, workers: Workers
-) -> tuple[Heaps, np.ndarray]:
+) -> tuple[Shortlists, np.ndarray]:
     """List near neighbours in either spelling, as many as linear memory allows, with their leaves.
 
     The tree's short lists would miss the few pairs that link one dense series to another.
@@ -112,7 +111,7 @@ def _all_within(
     return lists, leaves.of_row[rows[chosen]]
 
 
-def _neighbourhoods(lists: Heaps, counted: np.ndarray, owners: np.ndarray) -> sparse.csr_array:
+def _neighbourhoods(lists: Shortlists, counted: np.ndarray, owners: np.ndarray) -> sparse.csr_array:
     """Return a matrix that joins each leaf to itself and, both ways, to its `counted` partners."""
     counted = counted & (lists.partners != NO_PARTNER)
     n_leaves, owners = owners.max() + 1, owners.astype(np.int32)

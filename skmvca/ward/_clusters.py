@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from .._heaps import Heaps, offer_block
+from .._shortlists import Shortlists, offer_block
 from .._jit import kernel
 from .._remote import for_each
 from .._threads import Workers, slices
-from .._tiles import Offer, fill_heaps
+from .._tiles import Offer, fill_lists
 from ..metrics import Groups, Points, runs_within
 from ._formulas import cost_from_sum
 from ._merges import Merges
@@ -81,13 +81,15 @@ class Clusters:
         n_pairs = len(self.groups.members) ** 2 / 2
         return self.points.client_for(n_pairs), workers.at_most(self.points.max_threads)
 
-    def cheapest_partners(self, k: int, by_floors: bool, workers: Workers) -> tuple[Heaps, bool]:
+    def cheapest_partners(
+        self, k: int, by_floors: bool, workers: Workers
+    ) -> tuple[Shortlists, bool]:
         """List each cluster's k cheapest partners; say if those are exact costs or lower bounds."""
         floors = self.points.group_sum_floors(self.groups) if by_floors else None
         stripes = slices(len(self), _MOST_CLUSTERS_IN_STRIPE) if floors else self._stripes()
         compute = partial(self._offer_costs, floors or self._sums)
-        heaps, title = Heaps.empty(len(self), k), f"Scanning {len(self):,} clusters"
-        return fill_heaps(heaps, stripes, compute, *self._run_on(workers), title), floors is None
+        lists, title = Shortlists.empty(len(self), k), f"Scanning {len(self):,} clusters"
+        return fill_lists(lists, stripes, compute, *self._run_on(workers), title), floors is None
 
     def cost_matrix(self, workers: Workers) -> np.ndarray:
         """Return the cost of every pair. The diagonal means nothing."""

@@ -1,6 +1,5 @@
 """Choose and run the stages that build a tree. Every choice follows from the data alone."""
 
-import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -9,7 +8,7 @@ from typing import Any
 import fastcluster
 import numpy as np
 
-from .._heaps import NO_PARTNER, Heaps
+from .._shortlists import NO_PARTNER, Shortlists
 from .._threads import Workers
 from .._validation import check_fits_in_memory
 from ..metrics import Points, StoredPoints, condensed_matrix, nearest_among, square_matrix
@@ -40,8 +39,8 @@ class Plan:
 
     @classmethod
     def for_rows(cls, n_rows: int) -> "Plan":
-        """Keep the final matrix within 32 MB, or 2.5 kB a row, and never above 2.1 GB."""
-        return cls(min(max(2000, math.isqrt(320 * n_rows)), 16_000))
+        """Let the final matrix grow as n^(2/3), from 32 MB to 2.1 GB at a million rows."""
+        return cls(min(max(2000, round(165 * n_rows ** (1 / 3))), 16_000))
 
 
 class WardEngine:
@@ -70,7 +69,7 @@ class WardEngine:
         return self._points, self._rows
 
     @cached_property
-    def neighbours(self) -> Heaps:
+    def neighbours(self) -> Shortlists:
         """Each row's nearest others by plain dissimilarity."""
         k = min(self._plan.n_partners, len(self._rows) - 1)
         return self._remember("neighbours", lambda: nearest_among(*self.source, k, self._workers))
@@ -153,7 +152,7 @@ class WardEngine:
         return merge_on_lists(clusters, _filled(lists), exact, self._workers), exact
 
 
-def _filled(lists: Heaps) -> Heaps:
+def _filled(lists: Shortlists) -> Shortlists:
     if lists.partners.max() == NO_PARTNER or not np.isfinite(lists.values).all():
         raise ValueError(_TOO_LARGE)
     return lists

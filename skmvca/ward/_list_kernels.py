@@ -106,7 +106,7 @@ def _refresh(forest: Forest, cluster: int) -> None:
                 forest.nodes[union.right].size,
                 node.size,
             )
-            if forest.parents[ancestors[step]] < 0:
+            if forest.parents[ancestors[step]] < 0 and mark.cost <= node.bound:
                 forest.partners[end], forest.costs[end] = ancestors[step], mark.cost
                 forest.exact[end] = mark.exact
                 end += 1
@@ -114,7 +114,7 @@ def _refresh(forest: Forest, cluster: int) -> None:
     node.length = end - node.start
 
 
-@kernel
+@helper
 def settle(forest: Forest, cluster: int) -> None:
     """Bring a cluster's `status`, `nearest` and `floor` up to date."""
     node = forest.nodes[cluster]
@@ -164,7 +164,7 @@ def _merge(forest: Forest, left: int, right: int) -> None:
         forest.partners[end] = partner
         forest.costs[end] = cost_to_union(to_left, to_right, cost, a.size, b.size, size)
         forest.exact[end] = from_left and in_right and forest.exact[entry] and mark.exact
-        tally.n_entries += 1
+        tally.n_entries += forest.costs[end] <= union.bound
     union.length = tally.n_entries - union.start
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .._heaps import Heaps
+from .._shortlists import Shortlists
 from .._threads import Workers, slices
 from ..metrics import Groups, paired_sums, starts_of
 from . import _list_kernels as kernels
@@ -18,7 +18,7 @@ _REQUESTS_PER_CLUSTER = 3
 _LEAST_PROGRESS = 1000
 
 
-def merge_on_lists(clusters: Clusters, lists: Heaps, exact: bool, workers: Workers) -> Merges:
+def merge_on_lists(clusters: Clusters, lists: Shortlists, exact: bool, workers: Workers) -> Merges:
     """Merge until the lists prove no more, or until proving costs more than a new scan would.
 
     Every partner that a cluster does not list costs at least `lists.limits`.
@@ -46,7 +46,7 @@ def merge_on_lists(clusters: Clusters, lists: Heaps, exact: bool, workers: Worke
     return Merges(n_leaves, children, made["cost"].copy())
 
 
-def _plant(clusters: Clusters, lists: Heaps, exact: bool) -> kernels.Forest:
+def _plant(clusters: Clusters, lists: Shortlists, exact: bool) -> kernels.Forest:
     n_leaves, k = lists.values.shape
     n_nodes, n_entries = 2 * n_leaves, n_leaves * k
     nodes = np.zeros(n_nodes, kernels.NODE)

@@ -1,5 +1,6 @@
 """The few machine operations that Numba's vectoriser does not find, as portable LLVM code."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -12,11 +13,39 @@ ROW_BYTES = 256
 _CACHE_LINE = 64
 
 
-def aligned_tile(n_rows: int, dtype: type) -> np.ndarray:
-    """Return uninitialised rows of ROW_BYTES bytes that start on a cache line."""
-    raw = np.empty(n_rows * ROW_BYTES + _CACHE_LINE, np.uint8)
+def aligned_empty(dtype: type, *shape: int) -> np.ndarray:
+    """Return an uninitialised array that starts on a cache line, so no vector straddles two."""
+    n_bytes = math.prod(shape) * np.dtype(dtype).itemsize
+    raw = np.empty(n_bytes + _CACHE_LINE, np.uint8)
     start = -raw.ctypes.data % _CACHE_LINE
-    return raw[start : start + n_rows * ROW_BYTES].view(dtype).reshape(n_rows, -1)
+    return raw[start : start + n_bytes].view(dtype).reshape(shape)
+
+
+@intrinsic
+def lowest_bit(typing_context: Any, word: Any) -> Any:
+    """Return the position of the lowest set bit of a uint64 that is not zero."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.cttz(args[0], cgutils.true_bit)
+
+    return types.int64(types.uint64), generate
+
+
+@intrinsic
+def flag_mask(typing_context: Any, flags: Any, start: Any) -> Any:
+    """Return the 64 bytes of `flags` from `start` as one bit each."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        address, offset = _addresses(context, builder, signature, args)
+        vector = ir.VectorType(ir.IntType(8), 64)
+        loaded = builder.load(
+            builder.bitcast(builder.gep(address, [offset]), vector.as_pointer()), align=1
+        )
+        return builder.bitcast(
+            builder.icmp_unsigned("!=", loaded, ir.Constant(vector, None)), ir.IntType(64)
+        )
+
+    return types.uint64(flags, types.int64), generate
 
 
 @intrinsic
