@@ -72,12 +72,14 @@ def awkward(name, n):
         return 1.05 ** np.arange(n)[:, None], "euclidean"
     if name == "star":
         return np.diag(1.01 ** np.arange(n)), "manhattan"
+    if name == "hubs":
+        return rng.normal(size=(n, 200)) * rng.uniform(0.5, 1.5, (n, 1)), "euclidean"
     X = rng.normal(size=(n, 30))
     X[: n // 10] *= 1e3 * rng.random((n // 10, 1))
     return X, "chebyshev"
 
 
-@pytest.mark.parametrize("name", ["tied", "duplicates", "chain", "star", "outliers"])
+@pytest.mark.parametrize("name", ["tied", "duplicates", "chain", "star", "hubs", "outliers"])
 def test_awkward_data_replays(name):
     X, metric = awkward(name, 600)
     replay(scanned(X, metric, Plan(80)), pairwise_dissimilarities(X, metric=metric))

@@ -115,20 +115,23 @@ class WardEngine:
         plan, leaves = self._plan, Clusters.singletons(*self.source, self._weights)
         merges = self._remember("first merges", partial(self._merge_on_neighbours, leaves))
         clusters, by_floors = leaves.after(merges), True
-        while len(clusters) > plan.most_in_matrix:
+        # With equal weights the first scan's bounds were exact, so another would do no better.
+        scanning = np.ptp(self._weights) > 0 or not self._stalled(merges)
+        while scanning and len(clusters) > plan.most_in_matrix:
             name = f"merges of {len(clusters)} by {'floors' if by_floors else 'sums'}"
             made, exact = self._remember(name, partial(self._scan, clusters, by_floors))
-            stalled = len(made.costs) <= plan.least_merged * len(clusters)
             merges = merges.followed_by(made, clusters.nodes)
-            clusters, by_floors = leaves.after(merges), not stalled
-            if stalled and exact:
-                break
+            clusters, by_floors = leaves.after(merges), not self._stalled(made)
+            scanning = by_floors or not exact
         if len(clusters) <= plan.most_in_matrix:
             last = finish_on_matrix(clusters.cost_matrix(self._workers), clusters.sizes)
         else:
             n_rows = max(4, plan.most_in_matrix**2 // len(clusters))
             last = finish_on_rows(clusters, n_rows, self._workers)
         return merges.followed_by(last, clusters.nodes)
+
+    def _stalled(self, made: Merges) -> bool:
+        return len(made.costs) <= self._plan.least_merged * made.n_leaves
 
     def _merge_on_neighbours(self, leaves: Clusters) -> Merges:
         """Between single rows, the cost rises with the dissimilarity and with either weight."""

@@ -97,6 +97,11 @@ def awkward_inputs(n):
     distinct = fingerprints("moses-1m", n // 5)
     yield "80% duplicates", distinct[rng.integers(len(distinct), size=n)], "tanimoto"
     yield "geometric chain", 1.005 ** np.arange(n)[:, None], "euclidean"
+    yield (
+        "hubs in 100 dimensions",
+        rng.normal(size=(n, 100)) * rng.uniform(0.5, 1.5, (n, 1)),
+        "euclidean",
+    )
     giant = rng.normal(size=(n, 16))
     giant[: n // 10] *= np.geomspace(10, 1e6, n // 10)[:, None]
     yield "giant cluster with outliers", giant, "manhattan"
@@ -106,7 +111,7 @@ def time_awkward_inputs(sizes=(10_000, 20_000, 40_000)):
     print_header("Awkward input", *[f"{n:,} (s)" for n in sizes], "Exponent")
     for cases in zip(*map(awkward_inputs, sizes), strict=True):
         times = [
-            seconds(lambda X=X, metric=metric: MinVarianceClustering(metric=metric).fit(X), 2)
+            seconds(lambda X=X, metric=metric: MinVarianceClustering(metric=metric).fit(X))
             for _, X, metric in cases
         ]
         print_row(cases[0][0], *times, float(np.polyfit(np.log(sizes), np.log(times), 1)[0]))
