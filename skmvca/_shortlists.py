@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ._jit import helper, kernel
+from ._jit import allocating_kernel, helper, kernel
 from ._simd import flag_mask, lowest_bit
 
 NO_PARTNER = np.iinfo(np.int32).max
@@ -67,7 +67,7 @@ def offer_entries(
         _offer(lists, rows[entry], values[entry], partners[entry])
 
 
-@kernel
+@allocating_kernel
 def offer_block(block: np.ndarray, triangle: bool, rows: Shortlists, columns: Shortlists) -> None:
     """Offer every value of `block`, or with `triangle` only those above its diagonal."""
     n_columns = block.shape[1]

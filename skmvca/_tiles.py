@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ._shortlists import NO_PARTNER, Shortlists, offer_entries
 from ._remote import RemoteTask
+from ._shortlists import NO_PARTNER, Shortlists, offer_entries
 from ._threads import Workers, slices
 
 #: Offers a tile's values to the lists of its rows and of its columns.

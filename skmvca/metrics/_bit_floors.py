@@ -13,10 +13,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._jit import kernel
+from .._jit import allocating_kernel
+from .._simd import ROW_BYTES, aligned_empty, sum_scaled_rows
 from ._bit_kernels import Bits
 from ._groups import Groups
-from .._simd import ROW_BYTES, aligned_empty, sum_scaled_rows
 
 _LANES = ROW_BYTES // 4
 _FLOAT32_EPSILON = 2.0**-23
@@ -50,7 +50,7 @@ class BitFloors:
         return floors
 
 
-@kernel
+@allocating_kernel
 def _average_unit_rows(
     means: _Means, bits: Bits, groups: Groups, sizes: np.ndarray, width: int
 ) -> None:
@@ -72,7 +72,7 @@ def _average_unit_rows(
         means.starts[group + 1] = filled
 
 
-@kernel
+@allocating_kernel
 def _fill_floors(
     floors: np.ndarray,
     means: _Means,

@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._shortlists import Shortlists, offer_pair
 from .._jit import helper, kernel
-from ._groups import Groups, flush_sums
+from .._shortlists import Shortlists, offer_pair
 from .._simd import ROW_BYTES, aligned_empty, flag_mask, lowest_bit, popcount, sum_byte_rows
+from ._groups import Groups, flush_sums
 
 LANES = ROW_BYTES
 # Byte sums would overflow beyond this, which is also where popcount becomes the faster way.

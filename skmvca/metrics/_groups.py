@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._jit import helper, kernel
+from .._jit import allocating_kernel, helper
 
 
 class Groups(NamedTuple):
@@ -84,7 +84,7 @@ def flush_sums(
         by_column[column] = 0.0
 
 
-@kernel
+@allocating_kernel
 def add_squares(
     sums: np.ndarray,
     block: np.ndarray,
@@ -104,7 +104,7 @@ def add_squares(
             flush_sums(sums, row_owners[row], by_column, column_owners, column_weights)
 
 
-@kernel
+@allocating_kernel
 def list_pairs(left: Groups, right: Groups, n_pairs: int) -> tuple[np.ndarray, ...]:
     """List the ends and the weight of every pair across left group g and right group g."""
     rows, columns = np.empty(n_pairs, np.int64), np.empty(n_pairs, np.int64)

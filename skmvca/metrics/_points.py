@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from .._shortlists import offer_block
 from .._remote import dask_client
+from .._shortlists import offer_block
 from .._threads import check_cancelled, slices
 from .._tiles import Offer
 from ._groups import Groups, add_squares

@@ -6,8 +6,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from .._shortlists import Shortlists
 from .._remote import for_each
+from .._shortlists import Shortlists
 from .._threads import Workers, check_cancelled, slices
 from .._tiles import Offer, fill_lists
 from ._groups import Groups, list_pairs, runs_within, starts_of

@@ -18,7 +18,7 @@ from numba import float64, int64, void
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from .._jit import helper, kernel
+from .._jit import allocating_kernel, helper, kernel
 
 #: Systems compared at once, one in each SIMD lane.
 LANES = 16
@@ -146,7 +146,7 @@ def _close_divergence(stack: SparseRows, first: int, second: int, state: int) ->
     return total
 
 
-@kernel
+@allocating_kernel
 def add_divergences(
     stack: SparseRows,
     weights: np.ndarray,

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
-from .._shortlists import NO_PARTNER, Shortlists
 from .._representation import Representation
+from .._shortlists import NO_PARTNER, Shortlists
 from .._threads import Workers
 from .._tree import Leaves
 from ..metrics import Metric, nearest_among
@@ -18,7 +18,7 @@ SLACK = 1e-9
 _TANIMOTO, _TANIMOTO_NEAR, _TANIMOTO_CLOSE = ("tanimoto", "jaccard"), 0.6, 0.4
 # In typical sets of molecules, about these shares of rows have a neighbour within those two.
 _NEAR_QUANTILE, _CLOSE_QUANTILE = 0.8, 0.5
-_MOST_EDGES, _FEWEST_NEIGHBOURS, _MOST_NEIGHBOURS = 6_000_000, 10, 400
+_MOST_EDGES, _MOST_NEIGHBOURS = 6_000_000, 400
 # Light ties to its nearest few keep a row with its kind even if none of them is near. That is
 # what carries the separation over to representations that the search does not see.
 _MOST_TIES, _TIE_WEIGHT = 10, 0.05
@@ -74,7 +74,8 @@ def find_nearness(
     near, close = near_thresholds(data.metric, lambda: lists.values[:, -1])
     near = near if threshold is None else threshold
     ties, owners = _ties(lists), np.arange(len(leaves.rows))
-    if data.metric in _TANIMOTO:
+    # Where memory allows no longer lists than the tree's, those serve.
+    if data.metric in _TANIMOTO and _MOST_EDGES // len(owners) > lists.values.shape[1]:
         lists, owners = _all_within(data, leaves, near, workers)
     rings = [_neighbourhoods(lists, within(lists.values, t), owners) for t in (near, close)]
     members = sparse.vstack([*rings, ties], format="csr")
@@ -106,7 +107,7 @@ def _all_within(
         keys = leaves.of_row[rows[extra]] * len(points) + ranks
         extra = extra[np.unique(keys, return_index=True)[1]]
     chosen = np.concatenate([leaves.rows, extra])
-    k = min(max(_MOST_EDGES // len(chosen), _FEWEST_NEIGHBOURS), _MOST_NEIGHBOURS, len(chosen))
+    k = min(_MOST_EDGES // len(leaves.rows), _MOST_NEIGHBOURS, len(chosen))
     lists = nearest_among(points, chosen, k, workers, within=threshold * (1 + SLACK))
     return lists, leaves.of_row[rows[chosen]]
 

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from .._shortlists import Shortlists, offer_block
 from .._jit import kernel
 from .._remote import for_each
+from .._shortlists import Shortlists, offer_block
 from .._threads import Workers, slices
 from .._tiles import Offer, fill_lists
 from ..metrics import Groups, Points, runs_within
