@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any, TypeVar
 
@@ -38,6 +38,8 @@ class Workers:
 
     n_threads: int = 1
     verbose: bool = False
+    #: Follows each title of a progress bar, to place that step in the whole job.
+    stage: str = ""
 
     @classmethod
     def from_n_jobs(cls, n_jobs: int | None, verbose: bool = False) -> "Workers":
@@ -52,7 +54,7 @@ class Workers:
 
     def at_most(self, n_threads: int) -> "Workers":
         """Return these workers, held to `n_threads`."""
-        return Workers(min(self.n_threads, n_threads), self.verbose)
+        return replace(self, n_threads=min(self.n_threads, n_threads))
 
     @contextmanager
     def progress(self, title: str | None, total: int) -> Iterator[Callable[[], Any]]:
@@ -61,6 +63,7 @@ class Workers:
             yield lambda: None
             return
         # Without smoothing, the time left follows the mean rate rather than the last few steps.
+        title += self.stage
         with tqdm(desc=title, total=total, leave=False, smoothing=0, bar_format=_BAR) as bar:
             yield bar.update
 

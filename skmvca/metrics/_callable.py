@@ -1,8 +1,8 @@
 """The user's own function of two objects."""
 
-import math
 from collections.abc import Callable
-from itertools import combinations, product
+from functools import partial
+from itertools import combinations, product, starmap
 from typing import Any
 
 import cloudpickle
@@ -31,7 +31,7 @@ class CallablePoints(Points):
     """Any objects. The function is taken to be symmetric, and zero from an object to itself."""
 
     costly = True
-    tile_side = 64
+    tile_side = 128
     # The function holds the GIL and may not be thread-safe.
     max_threads = 1
 
@@ -49,26 +49,21 @@ class CallablePoints(Points):
         code = getattr(self._function, "__code__", None)
         return cloudpickle.dumps((self._function, code, self._params)), self._objects
 
-    def _value(self, row: int, column: int) -> float:
-        if row == column:
-            return 0.0
-        first, second = min(row, column), max(row, column)
-        value = float(self._function(self._objects[first], self._objects[second], **self._params))
-        if not 0 <= value < math.inf:
-            # 1 − similarity can round to just below zero.
-            if -1e-12 < value < 0:
-                return 0.0
-            raise ValueError(
-                f"The metric returned {value} for rows {first} and {second}; "
-                "a dissimilarity must be finite and not negative."
-            )
-        return value
-
     def block(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-        if rows is not columns:
-            values = [self._value(*pair) for pair in product(rows.tolist(), columns.tolist())]
-            return np.array(values).reshape(len(rows), len(columns))
-        upper = np.zeros((len(rows), len(rows)))
-        values = [self._value(*pair) for pair in combinations(rows.tolist(), 2)]
-        upper[np.triu_indices(len(rows), 1)] = values
-        return upper + upper.T
+        function = partial(self._function, **self._params) if self._params else self._function
+        left, right = ([self._objects[row] for row in side.tolist()] for side in (rows, columns))
+        out = np.zeros((len(rows), len(columns)))
+        if rows is columns:
+            pairs = combinations(left, 2)
+            out[np.triu_indices(len(rows), 1)] = np.fromiter(starmap(function, pairs), float)
+            out = out + out.T
+        else:
+            out.flat[:] = np.fromiter(starmap(function, product(left, right)), float, out.size)
+        # 1 − similarity can round to just below zero.
+        if not (valid := (out > -1e-12) & (out < np.inf)).all():
+            row, column = np.argwhere(~valid)[0]
+            raise ValueError(
+                f"The metric returned {out[row, column]} for rows {rows[row]} and "
+                f"{columns[column]}; a dissimilarity must be finite and not negative."
+            )
+        return np.maximum(out, 0.0, out=out)

@@ -50,7 +50,7 @@ def _fill_nearest(
     ]
     compute = partial(_offer_tile, points, rows, set_starts)
     client, workers = points.client_for(len(rows) ** 2 / 2), workers.at_most(points.max_threads)
-    return fill_lists(lists, stripes, compute, client, workers, "Nearest neighbours")
+    return fill_lists(lists, stripes, compute, client, workers, "Scan for neighbours")
 
 
 def _offer_tile(

@@ -88,7 +88,7 @@ class Clusters:
         floors = self.points.group_sum_floors(self.groups) if by_floors else None
         stripes = slices(len(self), _MOST_CLUSTERS_IN_STRIPE) if floors else self._stripes()
         compute = partial(self._offer_costs, floors or self._sums)
-        lists, title = Shortlists.empty(len(self), k), f"Scanning {len(self):,} clusters"
+        lists, title = Shortlists.empty(len(self), k), f"Scan of {len(self):,} clusters"
         return fill_lists(lists, stripes, compute, *self._run_on(workers), title), floors is None
 
     def cost_matrix(self, workers: Workers) -> np.ndarray:

@@ -1,7 +1,8 @@
 """Choose and run the stages that build a tree. Every choice follows from the data alone."""
 
+import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any
 
@@ -72,7 +73,8 @@ class WardEngine:
     def neighbours(self) -> Shortlists:
         """Each row's nearest others by plain dissimilarity."""
         k = min(self._plan.n_partners, len(self._rows) - 1)
-        return self._remember("neighbours", lambda: nearest_among(*self.source, k, self._workers))
+        workers = self._before(len(self._rows))
+        return self._remember("neighbours", lambda: nearest_among(*self.source, k, workers))
 
     def ward(self) -> Merges:
         """Return all merges by Ward's rule, in rising order."""
@@ -130,6 +132,12 @@ class WardEngine:
             last = finish_on_rows(clusters, n_rows, self._workers)
         return merges.followed_by(last, clusters.nodes)
 
+    def _before(self, n_clusters: int) -> Workers:
+        """Return workers whose progress says how many scans, each about halving, are to follow."""
+        n_scans = math.ceil(math.log2(n_clusters / self._plan.most_in_matrix))
+        stage = f" (about {n_scans} more to follow)" if n_scans > 0 else ""
+        return replace(self._workers, stage=stage)
+
     def _stalled(self, made: Merges) -> bool:
         return len(made.costs) <= self._plan.least_merged * made.n_leaves
 
@@ -151,7 +159,9 @@ class WardEngine:
         # The lists may take the first scan's memory, but should stay a small part of a row.
         fewest, n_clusters = self._plan.n_partners, len(clusters)
         k = max(min(fewest * len(self._rows) // n_clusters, n_clusters // 64, 512), fewest)
-        lists, exact = clusters.cheapest_partners(min(k, n_clusters - 1), by_floors, self._workers)
+        lists, exact = clusters.cheapest_partners(
+            min(k, n_clusters - 1), by_floors, self._before(n_clusters)
+        )
         return merge_on_lists(clusters, _filled(lists), exact, self._workers), exact
 
 
