@@ -28,11 +28,13 @@ HASWELL = {
 
 @numba.njit(nogil=True)
 def count_only(bits, tile, rows, columns):
+    """Count the same rows against one tile again and again, so that all stays in cache."""
     kernels._load(tile, bits, columns)
     checksum = 0
-    for row in rows:
-        kernels._count_shared(tile, bits, row, columns)
-        checksum += tile.shared[0]
+    for _ in range(50):
+        for row in rows:
+            kernels._count_shared(tile, bits, row, columns)
+            checksum += tile.shared[0]
     return checksum
 
 
@@ -40,10 +42,10 @@ def compare_with_bare_kernel(bits):
     workers = Workers.from_n_jobs(None)
     points, _ = prepare(bits, "tanimoto", None, workers)
     rows = Leaves.distinct(points).rows
-    tiles = np.split(rows[: 256 * 100], 100)
+    some, tiles = rows[-2000:], np.split(rows[: 256 * 100], 100)
 
     def bare():
-        workers.map(lambda columns: count_only(points._bits, points._tile(), rows, columns), tiles)
+        workers.map(lambda columns: count_only(points._bits, points._tile(), some, columns), tiles)
 
     groups = Groups.from_labels(np.arange(len(rows)) // 20, rows, np.ones(len(rows)))
     parts = [groups.part(slice(first, first + 100)) for first in range(0, 3000, 100)]
@@ -52,7 +54,7 @@ def compare_with_bare_kernel(bits):
         workers.map(lambda left: [points.group_sums(left, right) for right in parts], parts)
 
     rates = {
-        "Bare kernel: shared bits only": len(rows) * 25_600 / seconds(bare, 3),
+        "Bare kernel: shared bits only": 50 * len(some) * 25_600 / seconds(bare, 3),
         "First scan": len(rows) ** 2
         / 2
         / seconds(lambda: nearest_among(points, rows, 24, workers)),
