@@ -1,7 +1,4 @@
-"""The one way in which kernels are compiled.
-
-Numba's cache does not notice a change to a helper in another file: delete the `*.nbi` files then.
-"""
+"""The one way in which kernels are compiled."""
 
 from collections.abc import Callable
 from contextlib import suppress

@@ -1,6 +1,7 @@
 """The few machine operations that Numba's vectoriser does not find, as portable LLVM code."""
 
 import math
+import threading
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from numba.extending import intrinsic
 #: Bytes in one row of a tile: few enough that a running sum stays in AVX2 or NEON registers.
 ROW_BYTES = 256
 _CACHE_LINE = 64
+_held = threading.local()
 
 
 def aligned_empty(dtype: type, *shape: int) -> np.ndarray:
@@ -19,6 +21,18 @@ def aligned_empty(dtype: type, *shape: int) -> np.ndarray:
     raw = np.empty(n_bytes + _CACHE_LINE, np.uint8)
     start = -raw.ctypes.data % _CACHE_LINE
     return raw[start : start + n_bytes].view(dtype).reshape(shape)
+
+
+def scratch(name: str, dtype: type, *shape: int) -> np.ndarray:
+    """Return an aligned array that is this thread's until it next asks for the same `name`.
+
+    Dask's workers hand freed memory straight back, so a fresh array a tile would cost them a third
+    of their time.
+    """
+    size = math.prod(shape)
+    if len(getattr(_held, name, ())) < size:
+        setattr(_held, name, aligned_empty(dtype, size))
+    return getattr(_held, name)[:size].reshape(shape)
 
 
 @intrinsic
@@ -54,6 +68,13 @@ def popcount(typing_context: Any, word: Any) -> Any:
     return types.int64(types.uint64), lambda context, builder, _, args: builder.ctpop(args[0])
 
 
+def splat(builder: Any, value: Any, width: int) -> Any:
+    """Emit a vector that holds `value` in each of `width` lanes."""
+    empty, index = ir.VectorType(value.type, width)(None), ir.IntType(32)
+    first = builder.insert_element(empty, value, index(0))
+    return builder.shuffle_vector(first, empty, ir.VectorType(index, width)(None))
+
+
 def _addresses(context: Any, builder: Any, signature: Any, args: Any) -> list[Any]:
     """Replace each array among an intrinsic's arguments by the address of its first element."""
     return [
@@ -76,11 +97,7 @@ def _sum_tile_rows(builder: Any, vector: Any, arguments: list[Any], scale: Any =
             builder.store(builder.add(builder.load(total), row), total)
         else:
             factor = builder.load(builder.gep(scale, [loop.index]))
-            first_lane = builder.insert_element(
-                ir.Constant(vector, None), factor, ir.IntType(32)(0)
-            )
-            lane_zero = ir.Constant(ir.VectorType(ir.IntType(32), vector.count), None)
-            product = builder.fmul(row, builder.shuffle_vector(first_lane, first_lane, lane_zero))
+            product = builder.fmul(row, splat(builder, factor, vector.count))
             builder.store(builder.fadd(builder.load(total), product), total)
     return builder.load(total)
 

@@ -155,7 +155,7 @@ def test_a_sampled_map_keeps_every_cluster_and_says_so():
 
 
 def test_a_map_is_colored_by_measurements_or_named_folds(X):
-    y = pd.Series(X[:, 0], index=np.arange(24)[::-1], name="logS")
+    y = pd.Series(X[:, 0].copy(), index=np.arange(24)[::-1], name="logS")
     y.iloc[0] = np.nan
     known, missing = EmbeddingDisplay.from_data(X, color_by=y, ax=Figure()).scatters_
     np.testing.assert_array_equal(known.get_array(), X[1:, 0])

@@ -19,6 +19,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 from .._jit import allocating_kernel, helper, kernel
+from .._simd import splat
 
 #: Systems compared at once, one in each SIMD lane.
 LANES = 16
@@ -38,13 +39,6 @@ class SparseRows(NamedTuple):
     destinations: np.ndarray
     probabilities: np.ndarray
     p_log_p: np.ndarray
-
-
-def _splat(builder: Any, value: Any, width: int) -> Any:
-    """Emit a vector that holds `value` in each of `width` lanes."""
-    empty, index = ir.VectorType(value.type, width)(None), ir.IntType(32)
-    first = builder.insert_element(empty, value, index(0))
-    return builder.shuffle_vector(first, empty, ir.VectorType(index, width)(None))
 
 
 def _emit_x_log_x(builder: Any, x: Any) -> Any:
@@ -69,7 +63,7 @@ def _emit_x_log_x(builder: Any, x: Any) -> Any:
 @intrinsic
 def _x_log_x(typing_context: Any, x: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        result = _emit_x_log_x(builder, _splat(builder, arguments[0], 1))
+        result = _emit_x_log_x(builder, splat(builder, arguments[0], 1))
         return builder.extract_element(result, ir.IntType(32)(0))
 
     return float64(float64), generate
@@ -93,7 +87,7 @@ def _add_terms(typing_context: Any, sums: Any, panel: Any, j: Any, p: Any, p_log
             builder.load(builder.gep(panel, [builder.add(first, index(half))]), align=8)
             for half in (0, 1)
         )
-        p, p_log_p = (_splat(builder, value, LANES) for value in arguments[3:])
+        p, p_log_p = (splat(builder, value, LANES) for value in arguments[3:])
         mixed = _emit_x_log_x(builder, builder.fadd(p, q))
         terms = builder.fsub(builder.fadd(p_log_p, q_log_q), mixed)
         builder.store(builder.fadd(builder.load(sums, align=8), terms), sums, align=8)

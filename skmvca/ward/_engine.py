@@ -143,13 +143,13 @@ class WardEngine:
 
     def _merge_on_neighbours(self, leaves: Clusters) -> Merges:
         """Between single rows, the cost rises with the dissimilarity and with either weight."""
-        near, weights = self.neighbours, self._weights
+        near, weights = _filled(self.neighbours), self._weights
 
         def costs(dissimilarities: np.ndarray, ones: Any, others: Any) -> np.ndarray:
             return cost_from_sum(ones * others * dissimilarities**2, ones, 0.0, others, 0.0)
 
         lists = near._replace(
-            values=costs(_filled(near).values, weights[:, None], weights[near.partners]),
+            values=costs(near.values, weights[:, None], weights[near.partners]),
             limits=costs(near.limits, weights, weights.min()),
         )
         return merge_on_lists(leaves, _filled(lists), True, self._workers)

@@ -1,20 +1,25 @@
 """Every other feature, on ChEMBL molecules and patent reactions, beside the plain way to it."""
 
+import io
 import sys
 import tempfile
 import warnings
+from functools import partial
 
 import numpy as np
 import pandas as pd
 from clustering import condensed_tanimoto, ward
 from harness import data_path, large_smiles, print_header, print_row, seconds
+from matplotlib import pyplot
 from rapidfuzz import process
 from rapidfuzz.distance import Indel
+from rdkit import Chem, rdBase
 from scipy.spatial.distance import pdist, squareform
 from sklearn.model_selection import GridSearchCV
 
 import skmvca
-from skmvca import ClusterGroupSplitter, FingerprintTransformer, MinVarianceClustering
+from skmvca import ClusterGroupSplitter, FingerprintTransformer, MinVarianceClustering, plot, report
+from skmvca.tables import ReadOptions, read_table
 
 MOST_ROWS_FOR_A_MATRIX = 5000
 
@@ -58,8 +63,9 @@ def jobs(n):
     yield fit("Reactions, 4,096 bits", featurize(reactions, n_bits=4096), condensed_tanimoto)
     for metric in ("cityblock", "cosine", "correlation"):
         yield fit(f"64 features, {metric}", vectors, lambda X, m=metric: pdist(X, m), metric=metric)
-    yield fit("Reaction SMILES, `levenshtein`", reactions, indel)
+    yield fit("SMILES, `levenshtein`", smiles, indel)
     if n <= MOST_ROWS_FOR_A_MATRIX:
+        yield fit("Reaction SMILES, `levenshtein`", reactions, indel)
         numbers = vectors[:, 0].tolist()
 
         def by_loop(X):
@@ -96,6 +102,40 @@ def jobs(n):
     yield "`leakage_report`", lambda: skmvca.leakage_report(bits, np.arange(n) % 5), None
     yield "`cluster_sample`, 2%", lambda: skmvca.cluster_sample(bits, n // 50), None
     yield "`cluster_stability`", lambda: skmvca.cluster_stability(model, bits), None
+    yield from pictures_and_files(model, smiles)
+
+
+def pictures_and_files(model, smiles):
+    def draw(display):
+        def work():
+            display.from_estimator(model).figure_.savefig(io.BytesIO())
+            pyplot.close("all")
+
+        return work
+
+    yield "Dendrogram", draw(plot.DendrogramDisplay), None
+    yield "Embedding", draw(plot.EmbeddingDisplay), None
+    yield "Distance map", draw(plot.DistanceMapDisplay), None
+    yield "Report page", lambda: report.cluster_page(model, smiles).to_html(), None
+    with tempfile.TemporaryDirectory() as folder:
+        frame, options = pd.DataFrame({"smiles": smiles, "id": range(len(smiles))}), ReadOptions()
+        frame.to_csv(f"{folder}/a.csv", index=False)
+        frame.to_excel(f"{folder}/a.xlsx", index=False)
+        frame.to_parquet(f"{folder}/a.parquet")
+        with Chem.SDWriter(f"{folder}/a.sdf") as writer:
+            for molecule in filter(None, map(Chem.MolFromSmiles, smiles)):
+                # Any coordinates spare RDKit the layout, which takes far longer than reading.
+                molecule.AddConformer(Chem.Conformer(molecule.GetNumAtoms()))
+                writer.write(molecule)
+        readers = {
+            "csv": pd.read_csv,
+            "xlsx": pd.read_excel,
+            "parquet": pd.read_parquet,
+            "sdf": lambda path: [Chem.MolToSmiles(m) for m in Chem.SDMolSupplier(path) if m],
+        }
+        for extension, plain in readers.items():
+            path = f"{folder}/a.{extension}"
+            yield f"Reading .{extension}", partial(read_table, path, options), partial(plain, path)
 
 
 def main(sizes=(100, 5000, 50_000)):
@@ -113,5 +153,5 @@ def main(sizes=(100, 5000, 50_000)):
 
 
 if __name__ == "__main__":
-    with warnings.catch_warnings(action="ignore"):
+    with warnings.catch_warnings(action="ignore"), rdBase.BlockLogs():
         main()
