@@ -1,7 +1,6 @@
 """The few machine operations that Numba's vectoriser does not find, as portable LLVM code."""
 
 import math
-import threading
 from typing import Any
 
 import numpy as np
@@ -12,7 +11,6 @@ from numba.extending import intrinsic
 #: Bytes in one row of a tile: few enough that a running sum stays in AVX2 or NEON registers.
 ROW_BYTES = 256
 _CACHE_LINE = 64
-_held = threading.local()
 
 
 def aligned_empty(dtype: type, *shape: int) -> np.ndarray:
@@ -21,18 +19,6 @@ def aligned_empty(dtype: type, *shape: int) -> np.ndarray:
     raw = np.empty(n_bytes + _CACHE_LINE, np.uint8)
     start = -raw.ctypes.data % _CACHE_LINE
     return raw[start : start + n_bytes].view(dtype).reshape(shape)
-
-
-def scratch(name: str, dtype: type, *shape: int) -> np.ndarray:
-    """Return an aligned array that is this thread's until it next asks for the same `name`.
-
-    Dask's workers hand freed memory straight back, so a fresh array a tile would cost them a third
-    of their time.
-    """
-    size = math.prod(shape)
-    if len(getattr(_held, name, ())) < size:
-        setattr(_held, name, aligned_empty(dtype, size))
-    return getattr(_held, name)[:size].reshape(shape)
 
 
 @intrinsic

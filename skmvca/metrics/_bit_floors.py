@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .._jit import allocating_kernel
-from .._simd import ROW_BYTES, scratch, sum_scaled_rows
+from .._simd import ROW_BYTES, aligned_empty, sum_scaled_rows
 from ._bit_kernels import Bits
 from ._groups import Groups
 
@@ -32,7 +32,7 @@ class _Means(NamedTuple):
 
 
 class BitFloors:
-    """Give lower bounds on the sums between two ranges of the groups, valid until the next call."""
+    """Give lower bounds on the sums between two ranges of the groups."""
 
     def __init__(self, bits: Bits, n_bits: int, groups: Groups) -> None:
         # Two empty rows are at dissimilarity 0, so they share one extra bit.
@@ -44,8 +44,8 @@ class BitFloors:
         _average_unit_rows(self._means, bits, groups, self._sizes, self._width)
 
     def __call__(self, down: slice, across: slice) -> np.ndarray:
-        floors = scratch("floors", np.float64, down.stop - down.start, across.stop - across.start)
-        tile = scratch("means", np.float32, self._width, _LANES)
+        floors = np.empty((down.stop - down.start, across.stop - across.start))
+        tile = aligned_empty(np.float32, self._width, _LANES)
         _fill_floors(floors, self._means, self._sizes, tile, down.start, across.start)
         return floors
 

@@ -10,15 +10,7 @@ import numpy as np
 
 from .._jit import helper, kernel
 from .._shortlists import Shortlists, offer_pair
-from .._simd import (
-    ROW_BYTES,
-    aligned_empty,
-    flag_mask,
-    lowest_bit,
-    popcount,
-    scratch,
-    sum_byte_rows,
-)
+from .._simd import ROW_BYTES, aligned_empty, flag_mask, lowest_bit, popcount, sum_byte_rows
 from ._groups import Groups, flush_sums
 
 LANES = ROW_BYTES
@@ -52,7 +44,7 @@ class Tile(NamedTuple):
         by_lane = [aligned_empty(kind, LANES) for kind in kinds]
         for array in by_lane:
             array.fill(0)
-        return cls(scratch("bits", np.uint8, n_bits, LANES), *by_lane)
+        return cls(aligned_empty(np.uint8, n_bits, LANES), *by_lane)
 
 
 @helper
