@@ -168,6 +168,4 @@ if __name__ == "__main__":
         others = {name: Splits(other_smiles(name), None) for name in OTHER_SETS}
         others["Biogen ADME"] = Splits(biogen["SMILES"].tolist(), biogen.iloc[:, 4:].to_numpy())
         compare_leaks(others)
-        compare_errors(
-            {name: sets[name] for name in ["ESOL", "BACE", "Lipophilicity", "CHEMBL234"]}
-        )
+        compare_errors({name: sets[name] for name in ["ESOL", "BACE", "Lipophilicity"]})
