@@ -50,15 +50,11 @@ class Assigner:
 
     def costs(self, points: Points, rows: np.ndarray, workers: Workers) -> np.ndarray:
         """Return the linkage's cost from each row to each cluster."""
-        return self._map(
-            lambda batch: self._compare(points, batch, self.linkage).costs, points, rows, workers
-        )
+        return self._map(lambda batch: self._compare(points, batch).costs, points, rows, workers)
 
     def labels(self, points: Points, rows: np.ndarray, workers: Workers) -> np.ndarray:
         """Return each row's cheapest cluster, or that of a member which it equals."""
-        return self._map(
-            lambda batch: self._compare(points, batch, self.linkage).labels(), points, rows, workers
-        )
+        return self._map(lambda batch: self._compare(points, batch).labels(), points, rows, workers)
 
     def nearest_members(self, points: Points, rows: np.ndarray, workers: Workers) -> np.ndarray:
         """Return each row's nearest member within the cluster that it is assigned to."""
@@ -96,8 +92,8 @@ class Assigner:
         n_members = len(self.groups.members)
         return map_queries(in_pieces, points, rows, n_members, workers, "Assigning rows")
 
-    def _compare(self, points: Points, rows: np.ndarray, linkage: str) -> _Comparison:
-        return self._compare_all(points, rows, [linkage])[0]
+    def _compare(self, points: Points, rows: np.ndarray) -> _Comparison:
+        return self._compare_all(points, rows, [self.linkage])[0]
 
     def _compare_all(
         self, points: Points, rows: np.ndarray, linkages: list[str]

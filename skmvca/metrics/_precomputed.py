@@ -18,7 +18,7 @@ def precomputed_points(X: Any, workers: Workers) -> Points:
     """Check a square or condensed matrix, up to the rounding that computing one leaves."""
     matrix = _as_dense(X)
     if matrix.ndim == 1:
-        n_rows = (1 + math.isqrt(1 + 8 * len(matrix))) // 2
+        n_rows = _condensed_rows(matrix)
         if n_rows * (n_rows - 1) // 2 != len(matrix):
             raise ValueError(f"No condensed matrix has {len(matrix)} entries, n(n - 1)/2 for no n.")
     elif matrix.ndim == 2:
@@ -68,6 +68,10 @@ def _as_dense(X: Any) -> np.ndarray:
     return matrix if readable else matrix.astype(np.float32 if matrix.itemsize < 8 else np.float64)
 
 
+def _condensed_rows(condensed: np.ndarray) -> int:
+    return (1 + math.isqrt(1 + 8 * len(condensed))) // 2
+
+
 def _rounding(matrix: np.ndarray) -> float:
     """The relative error to allow: a root of rounded squares keeps half of the digits."""
     return float(np.sqrt(np.finfo(matrix.dtype).eps)) if matrix.dtype.kind == "f" else 0.0
@@ -77,7 +81,7 @@ def _locate(matrix: np.ndarray, position: int) -> str:
     if matrix.ndim == 2:
         row, column = divmod(position, matrix.shape[1])
     else:
-        offsets = condensed_offsets((1 + math.isqrt(1 + 8 * len(matrix))) // 2)
+        offsets = condensed_offsets(_condensed_rows(matrix))
         row = int(np.searchsorted(offsets + np.arange(len(offsets)), position)) - 1
         column = position - offsets[row]
     return f"{matrix.flat[position]} at row {row}, column {column}"

@@ -13,7 +13,7 @@ from .._remote import for_each
 from .._shortlists import Shortlists, offer_block
 from .._threads import Workers, slices
 from .._tiles import Offer, fill_lists
-from ..metrics import Groups, Points, runs_within
+from ..metrics import Groups, Points, runs_within, starts_of
 from ._formulas import cost_from_sum
 from ._merges import Merges
 
@@ -56,7 +56,7 @@ class Clusters:
         # Counting a small cluster as several members limits clusters and members in one go.
         budget = self.points.tile_side * self.points.tiles_per_stripe
         loads = np.maximum(self.groups.lengths(), budget // _MOST_CLUSTERS_IN_STRIPE)
-        return runs_within(np.concatenate([[0], np.cumsum(loads)]), budget)
+        return runs_within(starts_of(loads), budget)
 
     def _sums(self, down: slice, across: slice) -> np.ndarray:
         left = self.groups.part(down)

@@ -16,10 +16,6 @@ class Merges(NamedTuple):
     def none(cls, n_leaves: int) -> "Merges":
         return cls(n_leaves, np.empty((0, 2), np.int64), np.empty(0))
 
-    @property
-    def n_clusters(self) -> int:
-        return self.n_leaves - len(self.costs)
-
     def until(self, n_clusters: int) -> "Merges":
         """Return the first merges, which leave `n_clusters` clusters."""
         count = self.n_leaves - n_clusters
@@ -51,15 +47,14 @@ class Merges(NamedTuple):
         roots[self.children] = np.arange(self.n_leaves, n_nodes)[:, None]
         while not np.array_equal(higher := roots[roots], roots):
             roots = higher
-        leaves = np.arange(self.n_leaves)
-        first_leaf = np.empty(n_nodes, np.int64)
-        first_leaf.fill(self.n_leaves)
-        np.minimum.at(first_leaf, roots[leaves], leaves)
-        nodes = roots[leaves[first_leaf[roots[leaves]] == leaves]]
+        leaves, leaf_roots = np.arange(self.n_leaves), roots[: self.n_leaves]
+        first_leaf = np.full(n_nodes, self.n_leaves)
+        np.minimum.at(first_leaf, leaf_roots, leaves)
+        nodes = leaf_roots[first_leaf[leaf_roots] == leaves]
         label_of = np.empty(n_nodes, np.int64)
         label_of[nodes] = np.arange(len(nodes))
         scatter = np.bincount(label_of[roots[self.n_leaves :]], self.costs / 2, len(nodes))
-        return Partition(label_of[roots[leaves]], nodes, scatter)
+        return Partition(label_of[leaf_roots], nodes, scatter)
 
     def by_height(self) -> "Merges":
         """Return the same tree with its merges in rising order."""
