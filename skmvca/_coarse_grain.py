@@ -8,7 +8,7 @@ from scipy import sparse
 
 from ._clustering import MinVarianceClustering
 from ._validation import check_integer
-from .dynamics._kinetics import stationary_distribution
+from .dynamics import stationary_distribution
 from .metrics import pairwise_dissimilarities
 from .metrics._sqrt_js import TransitionPoints, check_state_weights
 

@@ -7,7 +7,12 @@ from scipy import sparse
 
 from .._jit import kernel
 from .._threads import Workers
+from .._validation import name_rows
 from ._systems import System
+from ._warnings import warn_of_sampling
+
+#: One matrix of transition counts for each system.
+Counts = list[sparse.csr_array]
 
 # Labels below this index a table; larger ones are searched for.
 _TABLE_SIZE = 2**20
@@ -60,6 +65,49 @@ def find_states(systems: list[System], workers: Workers) -> np.ndarray:
         return np.flatnonzero(seen)
 
     return np.unique(np.concatenate(workers.map(visited, systems)))
+
+
+def count_transitions(
+    systems: list[System], states: np.ndarray, lagtime: int, workers: Workers
+) -> Counts:
+    """Count each system's transitions among `states`. A system without any is an error."""
+
+    def count(system: System) -> tuple[sparse.csr_array, int]:
+        transitions = list_transitions(system, states, lagtime)
+        return transitions.tally(), transitions.n_unknown_frames
+
+    strangers, counts = [], []
+    for system, (matrix, n_unknown) in zip(systems, workers.map(count, systems), strict=True):
+        if matrix.nnz == 0:
+            raise ValueError(_explain_no_transition(system, lagtime, n_unknown))
+        if n_unknown:
+            strangers.append(f"{system.name} ({n_unknown:,} of {len(system.frames):,} frames)")
+        counts.append(matrix)
+    if strangers:
+        warn_of_sampling(
+            "States that were not seen in fit count as gaps in "
+            f"{name_rows(strangers, 'system')}. Fit on all systems together to keep them."
+        )
+    return counts
+
+
+def _explain_no_transition(system: System, lagtime: int, n_unknown: int) -> str:
+    longest = np.diff(system.bounds).max()
+    if longest <= lagtime:
+        cause = "Use a shorter lag."
+    elif n_unknown:
+        cause = f"{n_unknown:,} frames are in states that were not seen in fit."
+    else:
+        cause = "Every pair of frames has a gap (a negative label or NaN) at one end."
+    return (
+        f"No transition in system {system.name} at lagtime {lagtime}: its longest run has "
+        f"{longest} frames. {cause}"
+    )
+
+
+def totals(counts: Counts) -> np.ndarray:
+    """Return each system's number of transitions."""
+    return np.array([each.data.sum() for each in counts])
 
 
 def list_transitions(system: System, states: np.ndarray, lagtime: int) -> Transitions:

@@ -7,11 +7,35 @@ from scipy import sparse
 from scipy.sparse.linalg import LinearOperator, cg
 from sklearn.exceptions import ConvergenceWarning
 
+from .._threads import Workers
+from .._validation import check_fits_in_memory
 from ._connectivity import connected_sets, entry_rows, within_sets
+from ._counting import Counts
 
 _MAX_NEWTON_STEPS = 200
 _TOLERANCE = 1e-12
 _LARGEST_EXPONENT = 600
+
+
+def check_stack_fits(n_systems: int, n_states: int) -> None:
+    """Refuse more dense matrices than memory holds."""
+    check_fits_in_memory(
+        8 * n_systems * n_states**2,
+        f"A stack of {n_systems:,} transition matrices on {n_states:,} states",
+        "Use fewer states, for instance with a larger min_distance.",
+    )
+
+
+def estimate_stack(counts: Counts, reversible: bool, workers: Workers) -> np.ndarray:
+    """Return every system's transition matrix, in shape (n_systems, n_states, n_states)."""
+    n_systems, n_states = len(counts), counts[0].shape[0]
+    check_stack_fits(n_systems, n_states)
+    matrices = np.empty((n_systems, n_states, n_states))
+    workers.map(
+        lambda index: estimate_transition_matrix(counts[index], reversible, out=matrices[index]),
+        range(n_systems),
+    )
+    return matrices
 
 
 def state_frequencies(counts: sparse.csr_array) -> np.ndarray:

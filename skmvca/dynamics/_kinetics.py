@@ -3,8 +3,11 @@
 import numpy as np
 from scipy import sparse
 
+from .._validation import name_rows
 from ._connectivity import connected_sets, entry_rows, within_sets
+from ._counting import Counts, totals
 from ._estimation import estimate_transition_matrix, state_frequencies
+from ._warnings import NOTABLE_SHARE, warn_of_sampling
 
 
 def stationary_distribution(matrix: np.ndarray, mass: np.ndarray | None = None) -> np.ndarray:
@@ -44,7 +47,22 @@ def populations_from_counts(counts: sparse.csr_array, reversible: bool) -> np.nd
     return stationary_distribution(matrix, inside.sum(axis=1))
 
 
-def largest_connected_counts(counts: sparse.csr_array) -> sparse.csr_array:
+def slowest_timescales(
+    counts: Counts, lagtime: int, reversible: bool, n_timescales: int
+) -> np.ndarray:
+    """Return, in frames, the timescales of each system's most visited connected set."""
+    cores = [_largest_connected_counts(each) for each in counts]
+    left_out = 1 - totals(cores) / totals(counts)
+    if (split := np.flatnonzero(left_out > NOTABLE_SHARE)).size:
+        warn_of_sampling(
+            f"At lag {lagtime}, not all states of {name_rows(split, 'system')} reach each "
+            f"other. The timescales leave out up to {left_out.max():.0%} of the transitions, "
+            "and a slower process has not been sampled in both directions."
+        )
+    return lagtime * np.array([_relaxation_times(core, reversible, n_timescales) for core in cores])
+
+
+def _largest_connected_counts(counts: sparse.csr_array) -> sparse.csr_array:
     """Return the counts among the states of the connected set that holds most of them."""
     sets = connected_sets(counts)
     visits = np.bincount(sets, weights=within_sets(counts, sets).sum(axis=1))
@@ -52,7 +70,7 @@ def largest_connected_counts(counts: sparse.csr_array) -> sparse.csr_array:
     return counts[members][:, members]
 
 
-def relaxation_times(counts: sparse.csr_array, reversible: bool, n_times: int) -> np.ndarray:
+def _relaxation_times(counts: sparse.csr_array, reversible: bool, n_times: int) -> np.ndarray:
     """Return the slowest -1 / ln|eigenvalue| of connected counts, in lags, padded with NaN."""
     times = np.full(n_times, np.nan)
     if counts.shape[0] == 1:

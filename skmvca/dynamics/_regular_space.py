@@ -2,19 +2,17 @@
 
 import math
 import warnings
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from .._jit import helper, kernel
 from .._threads import Workers, slices
 from .._validation import check_integer, check_real
+from ._center_search import CenterSearch
 
-_TILE = 256
-_FRAMES_PER_TASK = 2**15
 _LARGEST_BATCH = 2**20
 _CANDIDATES_AT_ONCE = 1024
 # Angles in degrees span up to 57 periods of 2 pi.
@@ -90,7 +88,7 @@ class RegularSpaceDiscretizer(ClusterMixin, BaseEstimator):
         self._periods = _check_periods(self.period, frames.shape[1])
         _warn_of_wrong_units(frames, self._periods)
         workers = Workers.from_n_jobs(self.n_jobs)
-        search = _Search.start(frames, self._periods)
+        search = CenterSearch.start(frames, self._periods)
         centers = np.empty((0, frames.shape[1]))
         # A batch meets the centres so far in parallel, and the later ones at the end. Only the
         # few frames that are still uncovered must be looked at one after another.
@@ -125,7 +123,7 @@ class RegularSpaceDiscretizer(ClusterMixin, BaseEstimator):
             The state of each frame, or -1 where a feature is NaN.
         """
         check_is_fitted(self, "cluster_centers_")
-        search = _Search.start(self._validate(X, reset=False), self._periods)
+        search = CenterSearch.start(self._validate(X, reset=False), self._periods)
         search.compare_in_parallel(self.cluster_centers_, 0, Workers.from_n_jobs(self.n_jobs))
         return search.labels
 
@@ -144,7 +142,7 @@ class RegularSpaceDiscretizer(ClusterMixin, BaseEstimator):
             ensure_all_finite="allow-nan",
         )
 
-    def _cover(self, batch: "_Search", centers: np.ndarray) -> np.ndarray:
+    def _cover(self, batch: CenterSearch, centers: np.ndarray) -> np.ndarray:
         """Add centres, in the order of the frames, until none of `batch` is too far from all."""
         limit = float(self.min_distance) ** 2
         n_met = len(centers)
@@ -164,70 +162,6 @@ class RegularSpaceDiscretizer(ClusterMixin, BaseEstimator):
                 centers = np.concatenate([centers, candidates.frames[:1]])
                 candidates.compare(centers, len(centers) - 1)
         return centers
-
-
-class _Search(NamedTuple):
-    """Frames with the nearest centre that each has met so far, and its squared distance."""
-
-    frames: np.ndarray
-    labels: np.ndarray
-    squared: np.ndarray
-    periods: np.ndarray
-
-    @classmethod
-    def start(cls, frames: np.ndarray, periods: np.ndarray) -> "_Search":
-        return cls(frames, np.full(len(frames), -1), np.full(len(frames), np.inf), periods)
-
-    def part(self, rows: slice | np.ndarray) -> "_Search":
-        return _Search(self.frames[rows], self.labels[rows], self.squared[rows], self.periods)
-
-    def compare(self, centers: np.ndarray, first: int) -> None:
-        tile = np.empty((len(self.periods), _TILE))
-        _update_nearest(*self, centers, first, tile, np.empty(_TILE))
-
-    def compare_in_parallel(self, centers: np.ndarray, first: int, workers: Workers) -> None:
-        if first < len(centers):
-            tasks = slices(len(self.frames), _FRAMES_PER_TASK)
-            workers.map(lambda rows: self.part(rows).compare(centers, first), tasks)
-
-
-@kernel
-def _update_nearest(
-    frames: np.ndarray,
-    labels: np.ndarray,
-    squared: np.ndarray,
-    periods: np.ndarray,
-    centers: np.ndarray,
-    first: int,
-    tile: np.ndarray,
-    sums: np.ndarray,
-) -> None:
-    """Let the frames meet `centers[first:]`. Ties go to the earlier centre; NaN meets none.
-
-    `tile` holds a few frames transposed and wrapped into one period, so inner loops vectorise.
-    """
-    for start in range(0, len(frames), len(sums)):
-        nearest, least = labels[start : start + len(sums)], squared[start : start + len(sums)]
-        for feature in range(len(periods)):
-            for frame in range(len(least)):
-                tile[feature, frame] = _wrap(frames[start + frame, feature], periods[feature])
-        for center in range(first, len(centers)):
-            for feature in range(len(periods)):
-                period = periods[feature]
-                position = _wrap(centers[center, feature], period)
-                for frame in range(len(least)):
-                    gap = abs(tile[feature, frame] - position)
-                    gap = period - gap if period - gap < gap else gap
-                    sums[frame] = gap * gap + (sums[frame] if feature else 0.0)
-            for frame in range(len(least)):
-                if sums[frame] < least[frame]:
-                    least[frame] = sums[frame]
-                    nearest[frame] = center
-
-
-@helper
-def _wrap(value: float, period: float) -> float:
-    return value - period * np.floor(value / period) if period < np.inf else value
 
 
 def _check_periods(period: Any, n_features: int) -> np.ndarray:

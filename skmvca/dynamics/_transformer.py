@@ -4,29 +4,18 @@ from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
-from scipy import sparse
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from .._threads import Workers
-from .._validation import check_fits_in_memory, check_integer, check_option, name_rows
-from ._connectivity import cut_off_share
-from ._counting import find_states, list_transitions
+from .._validation import check_integer, check_option
+from ._counting import Counts, count_transitions, find_states, totals
 from ._discretizing import discretize, fit_discretizer
-from ._equalizing import (
-    LENGTH_TOLERANCE,
-    NOTABLE_SHARE,
-    choose_length,
-    flag_cut_off,
-    flag_short,
-    warn_of_sampling,
-)
-from ._estimation import estimate_transition_matrix
-from ._kinetics import largest_connected_counts, populations_from_counts, relaxation_times
+from ._equalizing import choose_length, flag_short, thin
+from ._estimation import check_stack_fits, estimate_stack
+from ._kinetics import populations_from_counts, slowest_timescales
 from ._systems import System, read_systems
-
-Counts = list[sparse.csr_array]
 
 
 class TransitionMatrixTransformer(TransformerMixin, BaseEstimator):
@@ -153,7 +142,7 @@ class TransitionMatrixTransformer(TransformerMixin, BaseEstimator):
         systems = self._label(X)
         counts = self._count(systems, self.lagtime)
         if self.n_transitions_kept_ is not None:
-            flag_short(systems, _totals(counts), self.n_transitions_kept_)
+            flag_short(systems, totals(counts), self.n_transitions_kept_)
         return self._estimate(self._thin(systems, counts)[0])
 
     def stationary_distributions(self, X: Any = None) -> np.ndarray:
@@ -204,10 +193,10 @@ class TransitionMatrixTransformer(TransformerMixin, BaseEstimator):
         if X is None:
             if lagtimes is not None:
                 raise ValueError("Counting at other lagtimes needs the trajectories: pass X too.")
-            return self._timescales(self.counts_, self.lagtime, n_timescales)
+            return slowest_timescales(self.counts_, self.lagtime, self.reversible, n_timescales)
         systems = self._label(X)
         timescales = [
-            self._timescales(self._count(systems, lag), lag, n_timescales)
+            slowest_timescales(self._count(systems, lag), lag, self.reversible, n_timescales)
             for lag in ([self.lagtime] if lagtimes is None else lagtimes)
         ]
         return timescales[0] if lagtimes is None else np.array(timescales)
@@ -270,14 +259,14 @@ class TransitionMatrixTransformer(TransformerMixin, BaseEstimator):
         self.states_ = find_states(systems, self._workers)
         if len(self.states_) == 0:
             raise ValueError("X holds no state: every frame is a gap (negative or NaN).")
-        _check_size(len(systems), len(self.states_))
+        check_stack_fits(len(systems), len(self.states_))
         self.counts_ = self._count(systems, self.lagtime)
-        self.n_transitions_ = _totals(self.counts_)
+        self.n_transitions_ = totals(self.counts_)
         self.n_transitions_kept_ = (
             choose_length(systems, self.n_transitions_) if self.equalize else None
         )
         used, self.cut_off_share_ = self._thin(systems, self.counts_)
-        self.n_transitions_used_ = _totals(used)
+        self.n_transitions_used_ = totals(used)
         return used
 
     def _label(self, X: Any) -> list[System]:
@@ -286,90 +275,16 @@ class TransitionMatrixTransformer(TransformerMixin, BaseEstimator):
         return systems if self.discretizer_ is None else discretize(self.discretizer_, systems)
 
     def _count(self, systems: list[System], lagtime: int) -> Counts:
-        lagtime = check_integer(lagtime, "lagtime")
-
-        def count(system: System) -> tuple[sparse.csr_array, int]:
-            transitions = list_transitions(system, self.states_, lagtime)
-            return transitions.tally(), transitions.n_unknown_frames
-
-        strangers, counts = [], []
-        results = self._workers.map(count, systems)
-        for system, (matrix, n_unknown) in zip(systems, results, strict=True):
-            if matrix.nnz == 0:
-                raise ValueError(_explain_no_transition(system, lagtime, n_unknown))
-            if n_unknown:
-                strangers.append(f"{system.name} ({n_unknown:,} of {len(system.frames):,} frames)")
-            counts.append(matrix)
-        if strangers:
-            warn_of_sampling(
-                "States that were not seen in fit count as gaps in "
-                f"{name_rows(strangers, 'system')}. Fit on all systems together to keep them."
-            )
-        return counts
+        return count_transitions(
+            systems, self.states_, check_integer(lagtime, "lagtime"), self._workers
+        )
 
     def _thin(self, systems: list[System], counts: Counts) -> tuple[Counts, np.ndarray]:
-        """Return the counts to estimate from, and the share of each that thinning cut off."""
-        used, shares = list(counts), np.zeros(len(counts))
         n_kept = self.n_transitions_kept_
         if n_kept is None:
-            return used, shares
-
-        def thin(index: int) -> None:
-            transitions = list_transitions(systems[index], self.states_, int(self.lagtime))
-            used[index] = transitions.thinned(n_kept).tally()
-            shares[index] = cut_off_share(counts[index], used[index])
-
-        too_long = np.flatnonzero(_totals(counts) > LENGTH_TOLERANCE * n_kept)
-        self._workers.map(thin, too_long.tolist())
-        flag_cut_off(systems, shares, n_kept)
-        return used, shares
+            return counts, np.zeros(len(counts))
+        return thin(systems, counts, self.states_, int(self.lagtime), n_kept, self._workers)
 
     def _estimate(self, counts: Counts) -> np.ndarray:
-        n_systems, n_states = len(counts), len(self.states_)
-        _check_size(n_systems, n_states)
-        matrices = np.empty((n_systems, n_states, n_states))
-        self._workers.map(
-            lambda index: estimate_transition_matrix(
-                counts[index], self.reversible, out=matrices[index]
-            ),
-            range(n_systems),
-        )
-        return matrices.reshape(n_systems, -1) if self.flatten else matrices
-
-    def _timescales(self, counts: Counts, lagtime: int, n_timescales: int) -> np.ndarray:
-        cores = [largest_connected_counts(each) for each in counts]
-        left_out = 1 - _totals(cores) / _totals(counts)
-        if (split := np.flatnonzero(left_out > NOTABLE_SHARE)).size:
-            warn_of_sampling(
-                f"At lag {lagtime}, not all states of {name_rows(split, 'system')} reach each "
-                f"other. The timescales leave out up to {left_out.max():.0%} of the transitions, "
-                "and a slower process has not been sampled in both directions."
-            )
-        times = [relaxation_times(core, self.reversible, n_timescales) for core in cores]
-        return lagtime * np.array(times)
-
-
-def _check_size(n_systems: int, n_states: int) -> None:
-    check_fits_in_memory(
-        8 * n_systems * n_states**2,
-        f"A stack of {n_systems:,} transition matrices on {n_states:,} states",
-        "Use fewer states, for instance with a larger min_distance.",
-    )
-
-
-def _totals(counts: Counts) -> np.ndarray:
-    return np.array([each.data.sum() for each in counts])
-
-
-def _explain_no_transition(system: System, lagtime: int, n_unknown: int) -> str:
-    longest = np.diff(system.bounds).max()
-    if longest <= lagtime:
-        cause = "Use a shorter lag."
-    elif n_unknown:
-        cause = f"{n_unknown:,} frames are in states that were not seen in fit."
-    else:
-        cause = "Every pair of frames has a gap (a negative label or NaN) at one end."
-    return (
-        f"No transition in system {system.name} at lagtime {lagtime}: its longest run has "
-        f"{longest} frames. {cause}"
-    )
+        matrices = estimate_stack(counts, self.reversible, self._workers)
+        return matrices.reshape(len(counts), -1) if self.flatten else matrices
