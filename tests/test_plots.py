@@ -221,6 +221,27 @@ def test_classes_are_drawn_as_shares():
     assert texts(display.ax_.get_legend().get_texts()) == ["1", "0"]
 
 
+@pytest.mark.parametrize(
+    ("y", "are_classes"),
+    [
+        ([0.5, 1.5] * 2, True),
+        ([1, 2, 3, 4], False),
+        (list(range(12)) * 12, True),
+        (list(range(12)) * 4, False),
+    ],
+)
+def test_plots_and_reports_agree_on_what_classes_are(y, are_classes):
+    rows = np.arange(len(y))
+    display = LabelDistributionDisplay.from_groups(rows % 2, y, ax=Figure())
+    columns = leakage_report(rows[:, None] + 0.5, rows % 2, y).to_frame().columns
+    assert (display.ax_.get_legend() is not None) == ("mean y" not in columns) == are_classes
+
+
+def test_numbered_classes_that_are_too_many_to_stack_get_boxes():
+    y = np.arange(900) % 25
+    assert len(LabelDistributionDisplay.from_groups(y % 2, y, ax=Figure()).patches_) == 2
+
+
 def test_only_the_largest_groups_are_drawn_and_keep_their_colors():
     groups = [0, 3, 3, 7, 7, 7]
     y = np.linspace(0, 1, 6)

@@ -1,4 +1,8 @@
+from ._depiction import depict as depict
+from ._parsing import Structure as Structure
 from ._parsing import holds_structures as holds_structures
+from ._parsing import is_reaction as is_reaction
+from ._parsing import parse_or_none as parse_or_none
 from ._parsing import parse_structure as parse_structure
 from ._structures import Structures as Structures
 from ._structures import read_structures as read_structures

@@ -2,14 +2,14 @@
 
 import re
 import threading
-from collections.abc import Iterable, Sized
+from collections.abc import Iterable
 from typing import Any, TypeAlias
 
 from rdkit import Chem, rdBase
 from rdkit.Chem import rdinchi
 from rdkit.Chem.rdChemReactions import ChemicalReaction, ReactionFromSmiles
 
-from .._columns import as_sequence
+from .._columns import as_sequence, is_column_of_objects
 from ._limits import MAX_CHARACTERS, SAFE_LENGTH, check_size, check_smiles
 
 Structure: TypeAlias = Chem.Mol | ChemicalReaction
@@ -42,8 +42,7 @@ def holds_structures(X: Any) -> bool:
     >>> holds_structures([None, "CCO"]), holds_structures([[0, 1], [1, 1]])
     (True, False)
     """
-    is_numeric = getattr(getattr(X, "dtype", None), "kind", "O") in "biufc"
-    if is_numeric or not isinstance(X, Sized):
+    if not is_column_of_objects(X):
         return False
     try:
         items = as_sequence(X)
@@ -78,6 +77,14 @@ def parse_structure(item: Any) -> Structure:
     """
     with rdBase.BlockLogs():
         return parse(item, stereo=True)
+
+
+def parse_or_none(item: Any) -> Structure | None:
+    """Read a structure, or return None if it cannot be read."""
+    try:
+        return parse_structure(item)
+    except ValueError:
+        return None
 
 
 def parse(item: Any, stereo: bool = False) -> Structure:

@@ -4,6 +4,8 @@ from typing import Any, Self
 
 import numpy as np
 
+from .._fitted import cut_height, final_clustering, fitted_tree, leaf_order, name_height
+from .._series import read_names
 from .._validation import check_integer
 from ._colors import INK, cluster_color
 from ._display import (
@@ -15,8 +17,6 @@ from ._display import (
     open_frame,
     plain,
 )
-from ._fitted import cut_height, final_clustering, fitted_tree, leaf_order, name_height
-from ._values import read_names
 
 _MIXED = -1
 _MOST_NAMED_LEAVES = 150

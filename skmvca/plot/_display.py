@@ -10,16 +10,6 @@ import numpy as np
 from .._extras import import_extra
 from ._colors import PALETTE, cluster_color
 
-_METRIC_NAMES = {
-    "tanimoto": "Tanimoto",
-    "levenshtein": "Levenshtein",
-    "sqrt_js": "√JS",
-    "euclidean": "Euclidean",
-    "manhattan": "Manhattan",
-    "chebyshev": "Chebyshev",
-    "minkowski": "Minkowski",
-}
-
 
 class Display(ABC):
     """Values that are ready to draw. After `plot` it has `ax_` and `figure_`."""
@@ -68,13 +58,6 @@ def plain(text: Any, limit: int = 60) -> str:
         # Names in a series often differ only at the end.
         line = f"{line[: limit // 2]}…{line[len(line) - (limit - 1) // 2 :]}"
     return line.replace("$", r"\$")
-
-
-def name_measure(metric: Any, noun: str = "dissimilarity") -> str:
-    """Spell a quantity for an axis, such as 'Tanimoto similarity'."""
-    if not isinstance(metric, str) or metric == "precomputed":
-        return noun.capitalize()
-    return f"{_METRIC_NAMES.get(metric, metric.capitalize())} {noun}"
 
 
 def fitting_font_size(ax: Any, n_labels: int) -> float:

@@ -6,14 +6,17 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
+from .._fitted import final_clustering, training_points
+from .._metric_names import name_measure
+from .._series import read_column
 from .._threads import Workers
 from .._validation import check_integer
 from ..metrics import Metric, Points, prepare, square_matrix
+from ._categories import Categories, is_continuous
 from ._colors import INK, PALE, PALETTE, cluster_color
-from ._display import Display, add_legend, add_note, matplotlib, name_measure, open_frame, plain
+from ._display import Display, add_legend, add_note, matplotlib, open_frame, plain
 from ._embedders import check_method, embed
-from ._fitted import final_clustering, training_points
-from ._values import Categories, is_continuous, read_column, sample_rows
+from ._subsets import sample_rows
 
 # Each round of the palette takes another marker, so that thirty groups can be told apart.
 _MARKERS = "o^s"

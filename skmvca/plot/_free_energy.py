@@ -4,12 +4,13 @@ from typing import Any, Self
 
 import numpy as np
 
+from .._fitted import final_clustering, leaf_order
+from .._series import check_length, read_names
 from .._validation import check_integer, check_real
-from ..dynamics._systems import System, read_systems
+from ..dynamics import System, read_systems
 from ._colors import cluster_color
 from ._display import Display, add_note, matplotlib, plain
-from ._fitted import check_length, final_clustering, leaf_order
-from ._values import read_names, sample_rows
+from ._subsets import sample_rows
 
 _COLUMNS = 7
 # From one panel to the next, in panel widths: across, and down with room for a name.

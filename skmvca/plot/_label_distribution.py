@@ -5,11 +5,12 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
+from .._fitted import final_clustering
+from .._series import read_column
 from .._validation import check_integer
+from ._categories import Categories, is_continuous
 from ._colors import INK, cluster_color
 from ._display import Display, add_legend, add_note, matplotlib, open_frame, plain
-from ._fitted import final_clustering
-from ._values import Categories, is_continuous, read_column
 
 _MOST_CLASSES = 20
 _MOST_DOTS = 30
@@ -22,8 +23,9 @@ class LabelDistributionDisplay(Display):
     """A box plot of measurements, or the shares of classes, in each cluster or fold.
 
     Boxes show the median and quartiles, and whiskers reach 1.5 times the box's height. A group
-    of up to 30 shows every value. Text, booleans and up to ten distinct whole numbers count as
-    classes. Make one with :meth:`from_estimator` or :meth:`from_groups`.
+    of up to 30 shows every value. Labels are classes where :class:`~skmvca.ClusterGroupSplitter`
+    takes them so, but numbers with more than 20 distinct values always get boxes. Make one with
+    :meth:`from_estimator` or :meth:`from_groups`.
 
     Parameters
     ----------
@@ -118,7 +120,7 @@ class LabelDistributionDisplay(Display):
         y = read_column(y, len(groups), "y")
         if not (y.notna() & groups.notna()).any():
             raise ValueError("No row has both a group and a value of y.")
-        if not is_continuous(y) and y.nunique() > _MOST_CLASSES:
+        if not _gets_boxes(y) and y.nunique() > _MOST_CLASSES:
             raise ValueError(
                 f"y has {y.nunique():,} classes, and at most {_MOST_CLASSES} can be drawn. If it "
                 "holds measurements as text, convert them to numbers."
@@ -136,7 +138,7 @@ class LabelDistributionDisplay(Display):
         shown = np.sort(np.argsort(-sizes, kind="stable")[: self.max_groups])
         is_known = self.y.notna().to_numpy()
         members = [np.flatnonzero((codes == code) & is_known) for code in shown]
-        if is_continuous(self.y):
+        if _gets_boxes(self.y):
             self._draw_boxes(ax, members, [cluster_color(numbers[code]) for code in shown])
         else:
             self._draw_shares(ax, members)
@@ -196,3 +198,8 @@ class LabelDistributionDisplay(Display):
                 ax.bar_label(bar, inside, label_type="center", color=ink, size="x-small")
         add_legend(ax, bars, texts, title=plain(self.y.name or "Class", 24), reverse=True)
         ax.set(ylabel="Share of labelled rows (%)", ylim=(0, 100))
+
+
+def _gets_boxes(y: pd.Series) -> bool:
+    """Tell measurements, and numbered classes that are too many to stack."""
+    return is_continuous(y) or (y.dtype.kind in "iuf" and y.nunique() > _MOST_CLASSES)

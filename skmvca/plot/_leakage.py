@@ -5,10 +5,10 @@ from typing import Any, Self
 
 import numpy as np
 
-from ..splitting import leakage_report
-from ..splitting._nearness import SLACK
+from .._metric_names import name_measure
+from ..splitting import leakage_report, within
 from ._colors import INK
-from ._display import Display, add_legend, name_measure, open_frame, plain
+from ._display import Display, add_legend, open_frame, plain
 
 _BINS = 40
 _HALF_WIDTH = 0.45
@@ -184,8 +184,8 @@ class LeakageDisplay(Display):
 
 def _bin_shares(values: np.ndarray, edges: np.ndarray) -> np.ndarray:
     # A value at an edge goes to the nearer side, as one at the threshold does.
-    bins = np.searchsorted(edges[1:-1] * (1 + SLACK), values)
-    return np.bincount(bins, minlength=len(edges) - 1) / len(values)
+    n_within = [np.count_nonzero(within(values, edge)) for edge in edges[1:-1]]
+    return np.diff([0, *n_within, len(values)]) / len(values)
 
 
 def _check_named(items: Any, name: str) -> None:

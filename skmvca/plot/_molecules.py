@@ -7,13 +7,13 @@ import numpy as np
 from rdkit.Chem import Mol
 
 from .._columns import as_sequence
+from .._fitted import final_clustering, leaf_order
+from .._series import check_length, read_names
 from .._validation import check_integer
-from ..chemistry._parsing import Structure
+from ..chemistry import Structure, depict, parse_or_none
 from ._colors import PALE, cluster_color
-from ._depiction import depict, parse_or_none
 from ._display import Display, add_note, matplotlib, plain
-from ._fitted import check_length, final_clustering, leaf_order
-from ._values import read_names, spread_evenly
+from ._subsets import spread_evenly
 
 # A picture is one unit high, and has a caption beneath.
 _ROW_HEIGHT = 1.24

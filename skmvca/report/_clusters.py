@@ -7,6 +7,9 @@ import pandas as pd
 from sklearn.metrics import silhouette_score
 
 from .._clustering import MinVarianceClustering
+from .._fitted import final_clustering
+from .._metric_names import name_measure
+from .._series import read_names
 from ..chemistry import holds_structures
 from ..plot import (
     DendrogramDisplay,
@@ -16,9 +19,6 @@ from ..plot import (
     MoleculesDisplay,
     ScreeDisplay,
 )
-from ..plot._display import name_measure
-from ..plot._fitted import final_clustering
-from ..plot._values import read_names
 from ._page import Page
 from ._sections import Section, new_figure, plot_section, table_section
 

@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from .._extras import import_extra
-from ..plot._display import Display, matplotlib
 
 _DOTS_PER_INCH = 200
 # Text is left to the browser, which has fonts for every script. The salt makes ids repeatable.
@@ -51,11 +50,11 @@ def data_url(content: bytes, media_type: str) -> str:
 
 def new_figure() -> Any:
     """Return a figure that pyplot does not know, so that it opens no window and needs no close."""
-    return matplotlib("figure").Figure()
+    return import_extra("matplotlib.figure", "plot").Figure()
 
 
-def plot_section(title: str, text: str, display: Display) -> Section:
-    """Show a plot."""
+def plot_section(title: str, text: str, display: Any) -> Section:
+    """Show the figure that a Display has drawn."""
     picture = io.BytesIO()
     with import_extra("matplotlib", "plot").rc_context(_SVG_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not")

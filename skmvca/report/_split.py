@@ -5,13 +5,12 @@ from typing import Any
 import pandas as pd
 from rdkit.Chem import Mol
 
+from .._metric_names import name_measure
 from .._representation import represent
+from .._series import read_column
 from .._threads import Workers
-from ..chemistry import holds_structures
+from ..chemistry import depict, holds_structures, parse_or_none
 from ..plot import EmbeddingDisplay, LabelDistributionDisplay, LeakageDisplay
-from ..plot._depiction import depict, parse_or_none
-from ..plot._display import name_measure
-from ..plot._values import read_column
 from ..splitting import LeakageReport, leakage_report
 from ._page import Page
 from ._sections import Member, Pair, Section, data_url, new_figure, plot_section, table_section
@@ -88,7 +87,7 @@ def split_page(
         table_section(
             f"{noun} by {noun.lower()}",
             "The leak is the share of held-out rows that are near a training row.",
-            leakage._readable_tables()[0].rename(columns=_HEADINGS),
+            leakage.to_readable_frame().rename(columns=_HEADINGS),
         ),
         *_label_sections(folds, y, noun),
         plot_section(

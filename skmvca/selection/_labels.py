@@ -1,4 +1,4 @@
-"""Get labels from users or from their estimators, and count how two sets of them overlap."""
+"""Get labels from users or from their estimators, and check them."""
 
 from typing import Any
 

@@ -1,5 +1,6 @@
 """Folds that leak least, and a report on how much any folds leak."""
 
+from ._nearness import within
 from ._report import LeakageReport, leakage_report
 from ._shortfalls import SplitWarning
 from ._splitter import ClusterGroupSplitter, cluster_split
@@ -10,4 +11,5 @@ __all__ = [
     "SplitWarning",
     "cluster_split",
     "leakage_report",
+    "within",
 ]

@@ -1,6 +1,5 @@
 """Read y as tasks, and each task as the strata that every fold should span."""
 
-import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,9 +7,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from .._label_kinds import are_classes
 from .._validation import name_rows
-
-_ALWAYS_CLASSES = 10
 
 
 @dataclass(frozen=True)
@@ -87,10 +85,8 @@ def _read_task(name: str, column: np.ndarray) -> Task:
     values[~missing] = column[~missing]
     if np.isinf(values).any():
         raise ValueError(f"{name} is infinite in {name_rows(np.flatnonzero(np.isinf(values)))}.")
+    if not are_classes(values[~np.isnan(values)]):
+        return Task(name, values)
     codes, levels = pd.factorize(values, sort=True)
-    n_known = int(np.count_nonzero(~missing))
-    most_classes = min(max(_ALWAYS_CLASSES, math.isqrt(n_known)), n_known // 2)
-    whole = (levels == np.floor(levels)).all()
-    if len(levels) <= 2 or (whole and len(levels) <= most_classes):
-        return Task(name, values, codes, tuple((levels.astype(int) if whole else levels).tolist()))
-    return Task(name, values)
+    classes = levels if (levels % 1).any() else levels.astype(int)
+    return Task(name, values, codes, tuple(classes.tolist()))

@@ -46,6 +46,13 @@ class LeakageReport:
         The closest of those pairs, closest first.
     row_names : sequence or None
         What the printed report calls the rows.
+
+    Examples
+    --------
+    >>> from skmvca import leakage_report
+    >>> smiles = ["CCCCO", "c1ccccc1CCCN", "CCCCCO", "c1ccccc1CCCCN"]
+    >>> leakage_report(smiles, [0, 0, 1, 1]).to_frame()["leak"].tolist()
+    [1.0, 1.0]
     """
 
     threshold: float
@@ -86,6 +93,14 @@ class LeakageReport:
         columns += [self._summary(self.random_neighbors).iloc[:, :2].add_prefix("random_")]
         return pd.concat([*columns, self._labels], axis=1)
 
+    def to_readable_frame(self) -> pd.DataFrame:
+        """Return the table of folds as it is printed: fewer columns, and leaks as percentages."""
+        folds = self.to_frame().drop(columns=self._labels.columns[2 * _MOST_TASKS_SHOWN :])
+        for name in ("leak", "random_leak"):
+            folds[name] = folds[name].map("{:.1%}".format)
+        folds = folds.drop(columns=folds.columns[folds.columns.get_loc("random_leak") + 1])
+        return folds.drop(columns=self._sizes.columns[~self._sizes.any()]).reset_index()
+
     def _summary(self, neighbors: pd.DataFrame) -> pd.DataFrame:
         values, folds = neighbors["dissimilarity"], neighbors["fold"]
         measure, extreme = ("similarity", "max") if self.bounded else ("dissimilarity", "min")
@@ -98,24 +113,19 @@ class LeakageReport:
             }
         )
 
-    def _readable_tables(self) -> tuple[pd.DataFrame, pd.DataFrame]:
-        folds = self.to_frame().drop(columns=self._labels.columns[2 * _MOST_TASKS_SHOWN :])
-        for name in ("leak", "random_leak"):
-            folds[name] = folds[name].map("{:.1%}".format)
-        folds = folds.drop(columns=folds.columns[folds.columns.get_loc("random_leak") + 1])
-        folds = folds.drop(columns=self._sizes.columns[~self._sizes.any()])
+    def _readable_pairs(self) -> pd.DataFrame:
         pairs = self.worst_pairs.rename(columns={"row": "test row", "neighbor": "training row"})
         if self.row_names is not None:
             for name in ("test row", "training row"):
                 pairs[name] = [self.row_names[row] for row in pairs[name]]
         if self.bounded:
             pairs["similarity"] = 1 - pairs.pop("dissimilarity")
-        return folds.reset_index(), pairs
+        return pairs
 
     def __repr__(self) -> str:
         folds, pairs = (
             table.to_string(index=False, float_format="{:.3g}".format)
-            for table in self._readable_tables()
+            for table in (self.to_readable_frame(), self._readable_pairs())
         )
         closest = f"\n\nClosest pairs:\n{pairs}" if len(self.worst_pairs) else ""
         return f"{self.verdict()}\n\n{folds}{closest}"
@@ -123,7 +133,7 @@ class LeakageReport:
     def _repr_html_(self) -> str:
         folds, pairs = (
             table.to_html(index=False, float_format="{:.3g}".format, border=0)
-            for table in self._readable_tables()
+            for table in (self.to_readable_frame(), self._readable_pairs())
         )
         return f"<p>{escape(self.verdict())}</p>{folds}<p>Closest pairs:</p>{pairs}"
 

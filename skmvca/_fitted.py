@@ -1,4 +1,4 @@
-"""Read what plots need from a fitted clustering, alone or at the end of a Pipeline."""
+"""Read what plots and reports need from a fitted clustering, or a Pipeline that ends in one."""
 
 from typing import Any
 
@@ -7,10 +7,11 @@ from scipy.cluster.hierarchy import leaves_list
 from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import check_is_fitted
 
-from .._clustering import MinVarianceClustering
-from .._threads import Workers
-from ..metrics import Points, prepare
-from ._display import name_measure
+from ._clustering import MinVarianceClustering
+from ._metric_names import name_measure
+from ._series import check_length
+from ._threads import Workers
+from .metrics import Points, prepare
 
 
 def final_clustering(estimator: Any) -> MinVarianceClustering:
@@ -46,14 +47,6 @@ def training_points(estimator: Any, X: Any) -> Points:
     points, _ = prepare(X, model.metric_, model.metric_params, Workers.from_n_jobs(model.n_jobs))
     check_length(points, len(model.labels_), "X")
     return points
-
-
-def check_length(values: Any, n_rows: int, name: str) -> None:
-    """Refuse `values` that are not one for each row."""
-    if len(values) != n_rows:
-        raise ValueError(
-            f"{name} must have one entry for each of {n_rows:,} rows; got {len(values):,}."
-        )
 
 
 def leaf_order(linkage_matrix: np.ndarray) -> np.ndarray:

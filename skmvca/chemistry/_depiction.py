@@ -1,20 +1,10 @@
 """Pictures of molecules and reactions, by RDKit."""
 
-from typing import Any
-
 from rdkit import rdBase
 from rdkit.Chem import Mol
 from rdkit.Chem.Draw import rdMolDraw2D
 
-from ..chemistry._parsing import Structure, parse_structure
-
-
-def parse_or_none(item: Any) -> Structure | None:
-    """Read a structure. One that cannot be read need not spoil a picture of the others."""
-    try:
-        return parse_structure(item)
-    except ValueError:
-        return None
+from ._parsing import Structure
 
 
 def depict(structure: Structure, width: int, height: int) -> bytes:
