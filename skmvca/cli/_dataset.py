@@ -63,12 +63,12 @@ class Dataset:
     def write(self, output: str) -> None:
         """Write every row of the table, with the added columns."""
         tables.write_table(self.table, output)
-        if output != "-":
+        if output != tables.STANDARD_STREAM:
             added = name_rows(map(repr, self.table.added.columns), "column")
             say(f"Wrote {output}, with the new {added}.")
 
 
-def open_table(file: InputFile, output: str = "-") -> tables.Table:
+def open_table(file: InputFile, output: str = tables.STANDARD_STREAM) -> tables.Table:
     """Read a file, say how it was understood, and make sure that `output` can hold it."""
     options = tables.ReadOptions(file.smiles_column, file.sheet, file.encoding)
     table = tables.read_table(file.path, options)

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from .._extras import import_extra
 from ._messages import say
 from ._options import Command
 
@@ -87,7 +88,6 @@ def option(command: Command) -> Command:
 
 def _check(path: str) -> None:
     """Refuse, before any long work, a report that could not be made."""
-    from .._extras import import_extra
     from ..tables import check_writable
 
     # This also keeps a slip such as `--report data.csv` from replacing the data.

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..tables._table import find_column
+from ..tables import find_column
 from ._trajectory_files import name_systems, read_blocks
 from ._trajectory_text import Block
 
@@ -136,17 +136,3 @@ def _common_step(steps: dict[str, float]) -> float | None:
             f"{coarsest}, so one lag would mean different times. Save them at the same interval."
         )
     return steps[finest]
-
-
-def warn_of_undeclared_angles(data: Trajectories, periods: list[float | None]) -> None:
-    """Warn of a feature without a period that leaps by a full turn between frames."""
-    runs = [run for runs in data.systems.values() for run in runs if len(run) > 1]
-    for feature, name in enumerate(data.columns):
-        if periods[feature] is None:
-            leaps = [np.fmax.reduce(np.abs(np.diff(run[:, feature]))) for run in runs]
-            for turn, spelled in ((2 * math.pi, "2pi"), (360, "360")):
-                if 0.97 * turn < np.fmax.reduce(leaps, initial=0) < 1.001 * turn:
-                    warnings.warn(
-                        f"Column {name} looks like an angle. If it is, give --period {spelled}.",
-                        stacklevel=2,
-                    )

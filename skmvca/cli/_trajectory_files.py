@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from .._validation import name_rows
-from ..tables import read_text
+from ..tables import format_suffix, read_text
 from ._trajectory_text import Block, parse_text
 
 _SUFFIXES = (".npy", ".npz", ".xvg", ".txt", ".dat", ".csv", ".tsv")
@@ -55,7 +55,7 @@ def _natural_order(path: Path) -> str:
 
 def _is_trajectory(path: Path) -> bool:
     is_backup = path.name.startswith(("bck.", "#"))
-    is_known = _unzipped(path).suffix.lower() in _SUFFIXES or "colvar" in path.name.lower()
+    is_known = format_suffix(path) in _SUFFIXES or "colvar" in path.name.lower()
     return path.is_file() and is_known and not is_backup and path.name != "plumed.dat"
 
 

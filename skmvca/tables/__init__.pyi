@@ -3,7 +3,12 @@ from ._atomic import write_atomically as write_atomically
 from ._formats import check_output as check_output
 from ._formats import read_table as read_table
 from ._formats import write_table as write_table
+from ._frames import check_frame_output as check_frame_output
+from ._frames import write_frame as write_frame
 from ._input import read_text as read_text
+from ._names import find_column as find_column
+from ._paths import STANDARD_STREAM as STANDARD_STREAM
+from ._paths import format_suffix as format_suffix
 from ._table import ReadOptions as ReadOptions
 from ._table import Table as Table
 from ._values import plain_label as plain_label

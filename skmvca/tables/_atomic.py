@@ -4,10 +4,13 @@ import gzip
 import os
 import secrets
 import shutil
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, cast
+
+from ._paths import STANDARD_STREAM
 
 
 def check_writable(path: str | Path) -> None:
@@ -19,6 +22,17 @@ def check_writable(path: str | Path) -> None:
         raise ValueError(f"Cannot write {path}: there is no folder {path.parent}.")
     if not os.access(path if path.exists() else path.parent, os.W_OK):
         raise ValueError(f"Cannot write {path}: permission denied.")
+
+
+@contextmanager
+def open_output(path: str | Path) -> Iterator[IO[bytes]]:
+    """Open standard output for ``-``, and any other `path` as `write_atomically` does."""
+    if str(path) == STANDARD_STREAM:
+        yield sys.stdout.buffer
+        sys.stdout.buffer.flush()
+    else:
+        with write_atomically(path) as file:
+            yield file
 
 
 @contextmanager

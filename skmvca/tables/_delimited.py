@@ -34,7 +34,7 @@ def read_delimited(content: bytes, source: str, options: ReadOptions) -> Table:
     csv.field_size_limit(_LONGEST_CELL)
     stated = _SEPARATOR_LINE.match(text)
     # As UTF-8 the text takes a quarter of the memory that StringIO would.
-    utf8 = text[stated.end() if stated else 0 :].replace("\0", "").encode()
+    utf8 = text[stated.end() if stated else 0 :].encode()
     separator = stated[1] if stated else _find_separator(utf8)
 
     head = _head(utf8, separator)

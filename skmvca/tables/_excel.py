@@ -13,8 +13,9 @@ from python_calamine import CalamineError, CalamineWorkbook
 
 from .._validation import name_rows
 from ._layout import HEAD_ROWS, find_layout, table_from_grid
+from ._names import plain_name
 from ._structure_column import are_only_codes
-from ._table import ReadOptions, SheetPlace, Table, cell_text, plain_name
+from ._table import ReadOptions, SheetPlace, Table, cell_text
 from ._values import with_exact_numbers
 
 _MOST_ROWS = 1_048_575

@@ -1,15 +1,15 @@
 """Choose the reader by a file's content, and the writer by its name."""
 
 import re
-import sys
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import IO, NamedTuple
 
 from . import _delimited, _excel, _parquet, _sdf
-from ._atomic import check_writable, write_atomically
-from ._input import STANDARD_STREAM, read_bytes, source_name
+from ._atomic import check_writable, open_output
+from ._input import read_bytes
+from ._paths import STANDARD_STREAM, format_suffix, source_name
 from ._table import ReadOptions, Table
 
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -21,6 +21,7 @@ class _Writer(NamedTuple):
     check: Callable[[Table], None] | None = None
 
 
+_COMMAS = _Writer(partial(_delimited.write_delimited, separator=","))
 _TSV = _Writer(partial(_delimited.write_delimited, separator="\t"))
 _SDF = _Writer(_sdf.write_sdf, _sdf.check_fits_sdf)
 _WRITERS = {
@@ -37,13 +38,13 @@ _WRITERS = {
 
 def read_table(path: str | Path, options: ReadOptions | None = None) -> Table:
     """Read a file of structures, or standard input for ``-``."""
-    content = read_bytes(path)
+    content, suffix = read_bytes(path), format_suffix(path)
     if content.startswith(_WORKBOOK_STARTS):
         read = _excel.read_excel
-    elif content.startswith(b"PAR1") and (_suffix(path) == ".parquet" or content.endswith(b"PAR1")):
+    elif content.startswith(b"PAR1") and (suffix == ".parquet" or content.endswith(b"PAR1")):
         read = _parquet.read_parquet
-    elif _WRITERS.get(_suffix(path)) is _SDF or (
-        _suffix(path) not in _WRITERS and _END_OF_MOLECULE.search(content)
+    elif _WRITERS.get(suffix) is _SDF or (
+        suffix not in _WRITERS and _END_OF_MOLECULE.search(content)
     ):
         read = _sdf.read_sdf
     else:
@@ -69,21 +70,15 @@ def check_output(table: Table, path: str | Path, read_from: str | Path) -> None:
 
 def write_table(table: Table, path: str | Path) -> None:
     """Write the format that `path` names, or CSV to standard output for ``-``."""
-    if str(path) == STANDARD_STREAM:
-        _delimited.write_delimited(table, sys.stdout.buffer, ",")
-        sys.stdout.buffer.flush()
-        return
     write = _writer(path).write
-    with write_atomically(path) as file:
+    with open_output(path) as file:
         write(table, file)
 
 
-def _suffix(path: str | Path) -> str:
-    return Path(Path(path).name.lower().removesuffix(".gz")).suffix
-
-
 def _writer(path: str | Path) -> _Writer:
-    writer = _WRITERS.get(_suffix(path) or ".csv")
+    if str(path) == STANDARD_STREAM:
+        return _COMMAS
+    writer = _WRITERS.get(format_suffix(path) or ".csv")
     if writer is None:
         raise ValueError(f"Cannot write {path}: its name must end in {', '.join(_WRITERS)}.")
     return writer

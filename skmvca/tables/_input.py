@@ -8,13 +8,9 @@ from pathlib import Path
 
 from bs4 import UnicodeDammit
 
-STANDARD_STREAM = "-"
-_USUAL = ("utf-8", "cp1252")
+from ._paths import STANDARD_STREAM, source_name
 
-
-def source_name(path: str | Path) -> str:
-    """What messages call `path`."""
-    return "standard input" if str(path) == STANDARD_STREAM else str(path)
+_USUAL_ENCODINGS = ("utf-8", "cp1252")
 
 
 def read_bytes(path: str | Path) -> bytes:
@@ -30,11 +26,13 @@ def read_bytes(path: str | Path) -> bytes:
     return content
 
 
-def decode(content: bytes, source: str, encoding: str | None = None) -> str:
+def decode(content: bytes, source: str, encoding: str | None) -> str:
     """Return `content` as text, from Unicode or Windows-1252 unless `encoding` names another."""
     # This tries encodings in a fixed order. Statistical detectors take SMILES for noise, and
     # then mistake valid UTF-8 for a code page.
-    decoded = UnicodeDammit(content, [encoding] if encoding else [], user_encodings=_USUAL)
+    decoded = UnicodeDammit(
+        content, [encoding] if encoding else [], user_encodings=_USUAL_ENCODINGS
+    )
     found = decoded.original_encoding or ""
     is_expected = found == encoding if encoding else found.startswith(("utf", "cp1252"))
     if decoded.contains_replacement_characters or not is_expected:
@@ -47,6 +45,6 @@ def decode(content: bytes, source: str, encoding: str | None = None) -> str:
     return decoded.unicode_markup or ""
 
 
-def read_text(path: str | Path, encoding: str | None = None) -> str:
+def read_text(path: str | Path) -> str:
     """Return the unzipped and decoded content of `path`, with its own line ends."""
-    return decode(read_bytes(path), source_name(path), encoding)
+    return decode(read_bytes(path), source_name(path), encoding=None)

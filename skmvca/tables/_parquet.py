@@ -6,8 +6,9 @@ from typing import IO
 import pandas as pd
 
 from .._extras import import_extra
+from ._names import free_name
 from ._structure_column import choose_structure_column
-from ._table import ReadOptions, Table, as_text, free_name
+from ._table import ReadOptions, Table, as_text
 from ._values import with_exact_numbers
 
 

@@ -6,11 +6,11 @@ from typing import IO
 import pandas as pd
 from rdkit import Chem, rdBase
 
-from ..chemistry import parse_structure
-from ..chemistry._parsing import is_reaction
+from ..chemistry import is_reaction, parse_or_none, parse_structure
 from ._input import decode
+from ._names import find_column, free_name
 from ._structure_column import is_structure
-from ._table import ReadOptions, Table, as_text, find_column, free_name
+from ._table import ReadOptions, Table, as_text
 
 _RECORD_END = re.compile(r"^\$\$\$\$[ \t]*(?:\n|\Z)", re.MULTILINE)
 _BLOCK_END = re.compile(r"^M  END.*\n?", re.MULTILINE)
@@ -118,8 +118,5 @@ def _ready_for_fields(record: str) -> str:
 
 
 def _drawn(structure: str) -> str:
-    try:
-        molecule = parse_structure(structure)
-    except ValueError:
-        molecule = Chem.Mol()  # The row stays, and its text is among the fields.
-    return Chem.MolToMolBlock(molecule)
+    # An unreadable row stays, as an empty molecule with its text among the fields.
+    return Chem.MolToMolBlock(parse_or_none(structure) or Chem.Mol())

@@ -8,8 +8,9 @@ from typing import Any
 import pandas as pd
 
 from .._validation import name_rows
-from ..chemistry import parse_structure
-from ._table import cell_text, find_column, plain_name
+from ..chemistry import parse_or_none
+from ._names import find_column, plain_name
+from ._table import cell_text
 
 _CELLS_TRIED = 100
 _SMILES_SYNTAX = re.compile(
@@ -36,11 +37,7 @@ def is_structure(cell: Any) -> bool:
 
 @lru_cache(maxsize=4096)
 def _parses(text: str) -> bool:
-    try:
-        parse_structure(text)
-    except ValueError:
-        return False
-    return True
+    return parse_or_none(text) is not None
 
 
 def name_rank(name: Any) -> int:
