@@ -12,7 +12,7 @@ import pytest
 from numpydoc.docscrape import NumpyDocString
 
 import skmvca
-from skmvca import chemistry, datasets, plot, report
+from skmvca import chemistry, datasets, plot, report, selection
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("doc/*.md"))]
@@ -24,7 +24,7 @@ pytestmark = pytest.mark.filterwarnings("ignore:FigureCanvasAgg is non-interacti
 def public_objects():
     """Return the public functions and classes, and the methods that we wrote, by name."""
     found = {}
-    for module in (skmvca, chemistry, datasets, plot, report):
+    for module in (skmvca, chemistry, datasets, plot, report, selection):
         for name in module.__all__:
             if callable(item := getattr(module, name)):
                 found[name] = item
@@ -111,5 +111,5 @@ def test_docstring_matches_signature(name):
 
 def test_reference_lists_every_public_name():
     listed = set(re.findall(r"^   (?:\w+\.)?(\w+)$", read(ROOT / "doc" / "api.rst"), re.MULTILINE))
-    for module in (skmvca, datasets, plot, report):
+    for module in (skmvca, datasets, plot, report, selection):
         assert {name for name in module.__all__ if callable(getattr(module, name))} <= listed
