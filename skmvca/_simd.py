@@ -8,8 +8,10 @@ from llvmlite import ir
 from numba.core import cgutils, types
 from numba.extending import intrinsic
 
-#: Bytes in one row of a tile: few enough that a running sum stays in AVX2 or NEON registers.
-ROW_BYTES = 256
+from ._jit import helper
+
+#: Zeros that must follow the flags which `next_flag` searches.
+FLAG_PADDING = 64
 _CACHE_LINE = 64
 
 
@@ -32,20 +34,27 @@ def lowest_bit(typing_context: Any, word: Any) -> Any:
 
 
 @intrinsic
-def flag_mask(typing_context: Any, flags: Any, start: Any) -> Any:
+def _flag_mask(typing_context: Any, flags: Any, start: Any) -> Any:
     """Return the 64 bytes of `flags` from `start` as one bit each."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        address, offset = _addresses(context, builder, signature, args)
+        address, offset = addresses(context, builder, signature, args)
         vector = ir.VectorType(ir.IntType(8), 64)
-        loaded = builder.load(
-            builder.bitcast(builder.gep(address, [offset]), vector.as_pointer()), align=1
-        )
-        return builder.bitcast(
-            builder.icmp_unsigned("!=", loaded, ir.Constant(vector, None)), ir.IntType(64)
-        )
+        raised = builder.icmp_unsigned("!=", load(builder, address, offset, vector), vector(None))
+        return builder.bitcast(raised, ir.IntType(64))
 
     return types.uint64(flags, types.int64), generate
+
+
+@helper
+def next_flag(flags: np.ndarray, start: int) -> int:
+    """Return the first raised flag from `start` on, or else a position past the last flag."""
+    while start < len(flags) - FLAG_PADDING:
+        marks = _flag_mask(flags, start)
+        if marks:
+            return start + lowest_bit(marks)
+        start += 64
+    return start
 
 
 @intrinsic
@@ -61,7 +70,7 @@ def splat(builder: Any, value: Any, width: int) -> Any:
     return builder.shuffle_vector(first, empty, ir.VectorType(index, width)(None))
 
 
-def _addresses(context: Any, builder: Any, signature: Any, args: Any) -> list[Any]:
+def addresses(context: Any, builder: Any, signature: Any, args: Any) -> list[Any]:
     """Replace each array among an intrinsic's arguments by the address of its first element."""
     return [
         context.make_array(kind)(context, builder, value).data
@@ -71,50 +80,25 @@ def _addresses(context: Any, builder: Any, signature: Any, args: Any) -> list[An
     ]
 
 
-def _sum_tile_rows(builder: Any, vector: Any, arguments: list[Any], scale: Any = None) -> Any:
-    """Emit a loop that sums the rows `picks[start:stop]` of a tile, each times its `scale`."""
-    tile, picks, start, stop = arguments
-    rows = builder.bitcast(tile, vector.as_pointer())
-    total = cgutils.alloca_once_value(builder, ir.Constant(vector, None))
-    with cgutils.for_range(builder, stop, start=start) as loop:
-        pick = builder.zext(builder.load(builder.gep(picks, [loop.index])), start.type)
-        row = builder.load(builder.gep(rows, [pick]), align=_CACHE_LINE)
-        if scale is None:
-            builder.store(builder.add(builder.load(total), row), total)
-        else:
-            factor = builder.load(builder.gep(scale, [loop.index]))
-            product = builder.fmul(row, splat(builder, factor, vector.count))
-            builder.store(builder.fadd(builder.load(total), product), total)
-    return builder.load(total)
+def load(builder: Any, address: Any, offset: Any, vector: Any) -> Any:
+    """Emit a load of one `vector` from `offset` elements past `address`."""
+    pointer = builder.bitcast(builder.gep(address, [offset]), vector.as_pointer())
+    return builder.load(pointer, align=1)
 
 
-def _store(builder: Any, vector: Any, address: Any) -> None:
-    builder.store(vector, builder.bitcast(address, vector.type.as_pointer()), align=1)
+def store(builder: Any, address: Any, offset: Any, value: Any) -> None:
+    """Emit a store of a vector at `offset` elements past `address`."""
+    pointer = builder.bitcast(builder.gep(address, [offset]), value.type.as_pointer())
+    builder.store(value, pointer, align=1)
 
 
-@intrinsic
-def sum_byte_rows(
-    typing_context: Any, tile: Any, picks: Any, start: Any, stop: Any, out: Any
-) -> Any:
-    """Set the uint16 `out` to the sum of at most 255 rows of an aligned tile of zeros and ones."""
-
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        *arguments, target = _addresses(context, builder, signature, args)
-        total = _sum_tile_rows(builder, ir.VectorType(ir.IntType(8), ROW_BYTES), arguments)
-        _store(builder, builder.zext(total, ir.VectorType(ir.IntType(16), ROW_BYTES)), target)
-
-    return types.void(tile, picks, types.int64, types.int64, out), generate
+def high_product(builder: Any, left: Any, right: Any) -> Any:
+    """Emit the upper halves of the products of two uint16 vectors."""
+    wide = ir.VectorType(ir.IntType(32), left.type.count)
+    product = builder.mul(builder.zext(left, wide), builder.zext(right, wide))
+    return builder.trunc(builder.lshr(product, constant(wide, 16)), left.type)
 
 
-@intrinsic
-def sum_scaled_rows(
-    typing_context: Any, tile: Any, picks: Any, start: Any, stop: Any, scale: Any, out: Any
-) -> Any:
-    """Set `out` to a weighted sum of rows of an aligned tile, all in float32."""
-
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        *arguments, factors, target = _addresses(context, builder, signature, args)
-        vector = ir.VectorType(ir.FloatType(), ROW_BYTES // 4)
-        _store(builder, _sum_tile_rows(builder, vector, arguments, factors), target)
-
-    return types.void(tile, picks, types.int64, types.int64, scale, out), generate
+def constant(vector: Any, value: int) -> Any:
+    """Return a `vector` that holds `value` in every lane."""
+    return vector([value] * vector.count)

@@ -105,17 +105,17 @@ def test_fingerprints_replay_and_ignore_the_thread_count(bits):
     np.testing.assert_array_equal(tree, scanned(bits, "tanimoto", Plan(40), n_threads=3))
 
 
-def test_floors_never_exceed_the_sums(bits):
+def test_floors_never_exceed_the_mean_squares(bits):
     X = np.vstack([np.zeros((3, 2048)), np.ones((2, 2048)), bits[:595]])
     points, _ = prepare(X, "tanimoto", None, Workers())
     rng = np.random.default_rng(0)
     labels = np.concatenate([np.arange(100), rng.integers(10, 100, 500)])
     groups = Groups.from_labels(labels, np.arange(600), rng.uniform(0.1, 5, 600))
     everything = slice(0, 100)
-    sums = points.group_sums(groups, groups)
-    floors = points.group_sum_floors(groups)(everything, everything)
-    assert (floors <= sums).all()
-    assert np.median(floors[10:] / sums[10:]) > 0.9
+    means = points.group_sums(groups, groups) / np.outer(groups.sizes(), groups.sizes())
+    floors = points.mean_square_floors(groups)(everything, everything)
+    assert (floors <= means).all()
+    assert np.median(floors[10:] / means[10:]) > 0.9
 
 
 def test_drug_like_molecules_replay_in_any_row_order(data_dir):

@@ -1,4 +1,4 @@
-"""Lower bounds on sums of squared Tanimoto dissimilarities, from one vector a group.
+"""Lower bounds on mean squared Tanimoto dissimilarities, from one vector a group.
 
 With x = shared / (a + b) for rows of a and b bits, d = (1 − 2x) / (1 − x). On [0, 1/2], d² lies
 on or above its tangent at x = 1/3, which is 1 − 9x/4. Since a + b ≥ 2√(ab),
@@ -7,95 +7,139 @@ on or above its tangent at x = 1/3, which is 1 − 9x/4. Since a + b ≥ 2√(ab
 
 The right side is linear, so its mean over two groups needs only the groups' mean unit rows. It
 is about 0.015 too low for unrelated molecules, and saves a factor near the size of the groups.
+The products are taken in small integers, always rounded up, so the bound still holds.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from llvmlite import ir
+from numba.core import cgutils, types
+from numba.extending import intrinsic
 
-from .._jit import allocating_kernel
-from .._simd import ROW_BYTES, aligned_empty, sum_scaled_rows
+from .._jit import allocating_kernel, kernel
+from .._simd import addresses, aligned_empty, constant, high_product, load, splat, store
 from ._bit_kernels import Bits
 from ._groups import Groups
 
-_LANES = ROW_BYTES // 4
-_FLOAT32_EPSILON = 2.0**-23
-_JUST_UNDER_ONE = 1 - 1e-10
+# A tile holds a byte a lane. Word w has lane w in its lower half and lane w + _WORDS in its upper.
+_WORDS = 64
+_LANES = 2 * _WORDS
+_LEVELS, _WHOLE = 255, 2**16 - 1
+# Both leave room for the rounding of float32.
+_SLOPE, _JUST_UNDER_ONE = 1.125 * (1 + 1e-6), np.float32(1 - 1e-6)
 
 
 class _Means(NamedTuple):
-    """The groups' mean unit rows, as a sparse matrix."""
+    """The groups' mean unit rows as a sparse matrix, in two roundings with their units.
 
-    on: np.ndarray
-    values: np.ndarray
+    A group's `parts` sum to a uint16, and its `levels` are bytes.
+    """
+
     starts: np.ndarray
+    on: np.ndarray
+    parts: np.ndarray
+    levels: np.ndarray
+    part_units: np.ndarray
+    level_units: np.ndarray
 
 
 class BitFloors:
-    """Give lower bounds on the sums between two ranges of the groups."""
+    """Give lower bounds on the mean squares between two ranges of the groups."""
 
-    def __init__(self, bits: Bits, n_bits: int, groups: Groups) -> None:
+    def __init__(self, bits: Bits, groups: Groups) -> None:
         # Two empty rows are at dissimilarity 0, so they share one extra bit.
-        self._width = n_bits + 1
-        self._sizes = groups.sizes()
-        most = len(bits.on) + groups.n_groups
-        starts = np.zeros(groups.n_groups + 1, np.int64)
-        self._means = _Means(np.empty(most, np.uint16), np.empty(most, np.float32), starts)
-        _average_unit_rows(self._means, bits, groups, self._sizes, self._width)
+        self._width = bits.n_bits + 1
+        most, n_groups = len(bits.on) + groups.n_groups, groups.n_groups
+        entries = [np.empty(most, kind) for kind in (np.uint16, np.uint16, np.uint8)]
+        means = _Means(np.zeros(n_groups + 1, np.int64), *entries, *np.empty((2, n_groups), "f4"))
+        _average_unit_rows(means, bits, groups, groups.sizes())
+        self._means = _Means(means.starts, *(a[: means.starts[-1]] for a in entries), *means[-2:])
 
     def __call__(self, down: slice, across: slice) -> np.ndarray:
-        floors = np.empty((down.stop - down.start, across.stop - across.start))
-        tile = aligned_empty(np.float32, self._width, _LANES)
-        _fill_floors(floors, self._means, self._sizes, tile, down.start, across.start)
+        floors = np.empty((down.stop - down.start, across.stop - across.start), np.float32)
+        scratch = aligned_empty(np.uint16, self._width, _WORDS), aligned_empty(np.uint16, _LANES)
+        _fill_floors(floors, self._means, *scratch, down.start, across.start)
         return floors
 
 
 @allocating_kernel
-def _average_unit_rows(
-    means: _Means, bits: Bits, groups: Groups, sizes: np.ndarray, width: int
-) -> None:
-    mean = np.zeros(width)
-    filled = 0
+def _average_unit_rows(means: _Means, bits: Bits, groups: Groups, sizes: np.ndarray) -> None:
+    mean, present = np.zeros(bits.n_bits + 1), np.empty(bits.n_bits + 2, np.uint16)
     for group in range(len(sizes)):
+        n_present = 0
         for member in range(groups.starts[group], groups.starts[group + 1]):
-            start, stop = bits.starts[groups.members[member] :][:2]
-            share = groups.weights[member] / sizes[group] / np.sqrt(max(stop - start, 1))
-            for position in range(start, stop):
-                mean[bits.on[position]] += share
-            if start == stop:
-                mean[width - 1] += share
-        for bit in range(width):
-            if mean[bit]:
-                means.on[filled], means.values[filled] = bit, mean[bit]
-                mean[bit] = 0.0
-                filled += 1
+            start, total = bits.starts[groups.members[member]], bits.totals[groups.members[member]]
+            # The least share keeps every bit that was met above zero.
+            share = max(groups.weights[member] / sizes[group] / np.sqrt(max(total, 1)), 1e-30)
+            for step in range(max(total, 1)):
+                bit = bits.on[start + step] if total else bits.n_bits
+                present[n_present] = bit
+                n_present += mean[bit] == 0
+                mean[bit] += share
+        whole = largest = 0.0
+        for bit in present[:n_present]:
+            whole, largest = whole + mean[bit], max(largest, mean[bit])
+        # Rounding up adds less than one to each part, and takes the largest level to its top.
+        part, level = whole / (_WHOLE - n_present), largest / (_LEVELS - 0.5)
+        means.part_units[group], means.level_units[group] = part, level
+        filled = means.starts[group]
+        for bit in present[:n_present]:
+            means.on[filled] = bit
+            means.parts[filled] = np.ceil(mean[bit] / part)
+            means.levels[filled] = np.ceil(mean[bit] / level)
+            mean[bit] = 0.0
+            filled += 1
         means.starts[group + 1] = filled
 
 
-@allocating_kernel
+@intrinsic
+def _sum_products(
+    typing_context: Any, tile: Any, picks: Any, parts: Any, start: Any, stop: Any, out: Any
+) -> Any:
+    """Set `out` to each lane's sum of part × level / 256, every term rounded down."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        tile, picks, parts, start, stop, out = addresses(context, builder, signature, args)
+        vector, index = ir.VectorType(ir.IntType(16), _WORDS), start.type
+        totals = [cgutils.alloca_once_value(builder, vector(None)) for _ in range(2)]
+        with cgutils.for_range(builder, stop, start=start) as loop:
+            pick, part = (builder.load(builder.gep(each, [loop.index])) for each in (picks, parts))
+            row = load(builder, tile, builder.mul(builder.zext(pick, index), index(_WORDS)), vector)
+            halves = builder.shl(row, constant(vector, 8)), builder.and_(row, constant(vector, 0xFF00))
+            for levels, total in zip(halves, totals, strict=True):
+                product = high_product(builder, levels, splat(builder, part, _WORDS))
+                builder.store(builder.add(builder.load(total), product), total)
+        for half, total in enumerate(totals):
+            store(builder, out, index(half * _WORDS), builder.load(total))
+
+    return types.void(tile, picks, parts, types.int64, types.int64, out), generate
+
+
+@kernel
 def _fill_floors(
     floors: np.ndarray,
     means: _Means,
-    sizes: np.ndarray,
     tile: np.ndarray,
+    products: np.ndarray,
     first_row: int,
     first_column: int,
 ) -> None:
-    products = np.zeros(_LANES, np.float32)
     for first in range(0, floors.shape[1], _LANES):
         n_lanes = min(_LANES, floors.shape[1] - first)
-        column_sizes = sizes[first_column + first :]
-        tile[:] = 0
+        level_units = means.level_units[first_column + first :]
+        for bit in range(len(tile)):
+            for word in range(_WORDS):
+                tile[bit, word] = 0
         for lane in range(n_lanes):
-            column = first_column + first + lane
-            for position in range(means.starts[column], means.starts[column + 1]):
-                tile[means.on[position], lane] = means.values[position]
+            column, shift = first_column + first + lane, 8 * (lane // _WORDS)
+            for entry in range(np.uint64(means.starts[column]), np.uint64(means.starts[column + 1])):
+                tile[means.on[entry], np.uint64(lane % _WORDS)] |= means.levels[entry] << shift
         for row in range(floors.shape[0]):
             start, stop = means.starts[first_row + row], means.starts[first_row + row + 1]
-            sum_scaled_rows(tile, means.on, start, stop, means.values, products)
-            # The slope is raised by more than float32 can have lost, so the bound still holds.
-            slope = 1.125 * (1.0 + (stop - start + 4) * _FLOAT32_EPSILON)
-            size = sizes[first_row + row]
+            _sum_products(tile, means.on, means.parts, start, stop, products)
+            slope = np.float32(_SLOPE * 256 * means.part_units[first_row + row])
+            lost = np.float32(stop - start)
             for lane in range(n_lanes):
-                mean_square = _JUST_UNDER_ONE - slope * products[lane]
-                floors[row, np.uint64(first + lane)] = size * column_sizes[lane] * mean_square
+                overlap = (np.float32(products[lane]) + lost) * level_units[lane]
+                floors[row, np.uint64(first + lane)] = _JUST_UNDER_ONE - slope * overlap

@@ -1,50 +1,59 @@
-"""Tanimoto kernels for bit vectors.
-
-A tile holds LANES columns transposed, one byte a bit. The bits that a sparse row shares with all
-of them are then the sum of the few tile rows that it names.
-"""
+"""Tanimoto kernels for bit vectors, which compare one row with a tile of columns at a time."""
 
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from .._jit import helper, kernel
-from .._shortlists import Shortlists, offer_pair
-from .._simd import ROW_BYTES, aligned_empty, flag_mask, lowest_bit, popcount, sum_byte_rows
-from ._groups import Groups, flush_sums
+from .._shortlists import Candidates, offer_pair
+from .._simd import aligned_empty, lowest_bit, popcount
+from ._bit_lanes import BATCH, LANES, MOST_PICKS, ROW_BYTES, count_picks, lanes_sharing
+from ._groups import Groups, flush_sums, starts_of
 
-LANES = ROW_BYTES
-# Byte sums would overflow beyond this, which is also where popcount becomes the faster way.
-_MOST_SUMMED = 255
 # Rounds away in any other sum, and is cheaper than a test for zero.
 _NEXT_TO_NOTHING = 1e-300
+_LARGEST_UINT16 = 2**16 - 1
 
 
 class Bits(NamedTuple):
-    """Each row twice: packed in `words`, and as the positions `on[starts[i]:starts[i + 1]]`."""
+    """Each row twice: packed in `words`, and as `totals[i]` positions from `on[starts[i]]`.
+
+    The positions are padded to whole batches with `n_bits`, which names an empty row of a tile.
+    """
 
     words: np.ndarray
     on: np.ndarray
     starts: np.ndarray
+    totals: np.ndarray
+    n_bits: int
+    #: The largest factor that leaves the sum of any two totals a uint16.
+    scale: int
+
+    @classmethod
+    def of(cls, words: np.ndarray, n_bits: int) -> "Bits":
+        totals = np.bitwise_count(words).sum(axis=1, dtype=np.uint16)
+        starts = starts_of(totals + (BATCH - totals % BATCH) % BATCH)
+        scale = _LARGEST_UINT16 // (2 * int(totals.max(initial=1)))
+        bits = cls(words, np.full(starts[-1], n_bits, np.uint16), starts, totals, n_bits, scale)
+        _list_on_bits(bits)
+        return bits
 
 
 class Tile(NamedTuple):
     """Scratch space for LANES columns."""
 
     transposed: np.ndarray
-    totals: np.ndarray
     shared: np.ndarray
+    scaled_totals: np.ndarray
     shares: np.ndarray
-    flags: np.ndarray
+    totals: np.ndarray
     sums: np.ndarray
 
     @classmethod
     def for_bits(cls, n_bits: int) -> "Tile":
-        kinds = np.float32, np.uint16, np.float32, np.uint8, np.float64
-        by_lane = [aligned_empty(kind, LANES) for kind in kinds]
-        for array in by_lane:
-            array.fill(0)
-        return cls(aligned_empty(np.uint8, n_bits, LANES), *by_lane)
+        counts, floats = aligned_empty(np.uint16, 3, LANES), aligned_empty(np.float64, 2, LANES)
+        counts[:] = floats[:] = 0
+        return cls(aligned_empty(np.uint8, n_bits + 1, ROW_BYTES), *counts, *floats)
 
 
 @helper
@@ -55,10 +64,9 @@ def tanimoto(shared: Any, both: Any) -> Any:
 
 
 @kernel
-def list_on_bits(bits: Bits) -> None:
-    """Fill `bits.on` from `bits.words`."""
-    filled = 0
+def _list_on_bits(bits: Bits) -> None:
     for row in range(bits.words.shape[0]):
+        filled = bits.starts[row]
         for position in range(bits.words.shape[1]):
             word = bits.words[row, position]
             while word:
@@ -68,42 +76,31 @@ def list_on_bits(bits: Bits) -> None:
 
 
 @helper
-def _total(bits: Bits, row: int) -> int:
-    return bits.starts[row + 1] - bits.starts[row]
-
-
-@helper
-def _shared_by_popcount(words: np.ndarray, row: int, column: int) -> int:
-    shared = 0
-    for position in range(words.shape[1]):
-        shared += popcount(words[row, position] & words[column, position])
-    return shared
-
-
-@helper
 def _load(tile: Tile, bits: Bits, columns: np.ndarray) -> None:
     for bit in range(tile.transposed.shape[0]):
-        for lane in range(LANES):
-            tile.transposed[bit, lane] = 0
+        for byte in range(ROW_BYTES):
+            tile.transposed[bit, byte] = 0
     for lane in range(len(columns)):
-        column = columns[lane]
-        tile.totals[lane] = _total(bits, column)
-        for position in range(bits.starts[column], bits.starts[column + 1]):
-            tile.transposed[bits.on[position], lane] = 1
+        start, total = np.uint64(bits.starts[columns[lane]]), bits.totals[columns[lane]]
+        tile.totals[lane] = total
+        byte, flag = np.uint64(lane % ROW_BYTES), 1 << lane // ROW_BYTES
+        for position in range(start, start + total):
+            tile.transposed[bits.on[position], byte] |= flag
 
 
 @helper
-def _count_shared(tile: Tile, bits: Bits, row: int, columns: np.ndarray) -> None:
-    if _total(bits, row) <= _MOST_SUMMED:
-        sum_byte_rows(tile.transposed, bits.on, bits.starts[row], bits.starts[row + 1], tile.shared)
-    else:
-        for lane in range(len(columns)):
-            tile.shared[lane] = _shared_by_popcount(bits.words, row, columns[lane])
+def _count_shared(tile: Tile, bits: Bits, row: int) -> None:
+    start, stop = bits.starts[row], bits.starts[row + 1]
+    first = start
+    while first == start or first < stop:
+        last = min(first + MOST_PICKS, stop)
+        count_picks(tile.transposed, bits.on, first, last, tile.shared, first > start)
+        first += MOST_PICKS
 
 
 @helper
 def _in_lane(tile: Tile, lane: int, total: float) -> float:
-    return tanimoto(np.float64(tile.shared[lane]), total + np.float64(tile.totals[lane]))
+    return tanimoto(np.float64(tile.shared[lane]), total + tile.totals[lane])
 
 
 @kernel
@@ -115,8 +112,8 @@ def fill_block(
         loaded = columns[first : first + LANES]
         _load(tile, bits, loaded)
         for row in range(len(rows)):
-            _count_shared(tile, bits, rows[row], loaded)
-            total = np.float64(_total(bits, rows[row]))
+            _count_shared(tile, bits, rows[row])
+            total = np.float64(bits.totals[rows[row]])
             for lane in range(len(loaded)):
                 out[row, np.uint64(first + lane)] = _in_lane(tile, lane, total)
 
@@ -125,9 +122,10 @@ def fill_block(
 def fill_paired(out: np.ndarray, bits: Bits, rows: np.ndarray, columns: np.ndarray) -> None:
     """Set `out` to the dissimilarity of each row to the column at the same position."""
     for pair in range(len(rows)):
-        row, column = rows[pair], columns[pair]
-        shared = _shared_by_popcount(bits.words, row, column)
-        out[pair] = tanimoto(shared, _total(bits, row) + _total(bits, column))
+        row, column, shared = rows[pair], columns[pair], 0
+        for position in range(bits.words.shape[1]):
+            shared += popcount(bits.words[row, position] & bits.words[column, position])
+        out[pair] = tanimoto(shared, np.float64(bits.totals[row] + bits.totals[column]))
 
 
 @kernel
@@ -144,21 +142,21 @@ def add_group_sums(
         for group in range(len(left.starts) - 1):
             for member in range(left.starts[group], left.starts[group + 1]):
                 row, weight = left.members[member], left.weights[member]
-                _count_shared(tile, bits, row, loaded)
-                total = np.float64(_total(bits, row))
-                for lane in range(LANES):
+                _count_shared(tile, bits, row)
+                total = np.float64(bits.totals[row])
+                for lane in range(len(loaded)):
                     value = _in_lane(tile, lane, total)
                     by_column[lane] += weight * (value * value)
             flush_sums(sums, group, by_column, loaded_owners, loaded_weights)
 
 
 @helper
-def _least_share(limit: float) -> np.float32:
-    """Return a little less than the least shared / both that keeps a pair within `limit`."""
+def _least_share(limit: float) -> np.uint16:
+    """Return, in 2**-16, a little less than the least shared / both of a pair within `limit`."""
     if limit < 0:
-        return np.float32(2)
+        return np.uint16(_LARGEST_UINT16)
     similarity = max(1.0 - limit, 0.0)
-    return np.float32(0.9999 * similarity / (1.0 + similarity))
+    return np.uint16(_LARGEST_UINT16 * similarity / (1.0 + similarity))
 
 
 @kernel
@@ -168,30 +166,28 @@ def offer_near_pairs(
     rows: np.ndarray,
     columns: np.ndarray,
     triangle: bool,
-    row_lists: Shortlists,
-    column_lists: Shortlists,
+    row_lists: Candidates,
+    column_lists: Candidates,
 ) -> None:
     """Offer the lists every pair that may be within their limits, without dividing for the rest."""
-    column_shares, flags = tile.shares, tile.flags
+    shared, totals, shares, scale = tile.shared, tile.scaled_totals, tile.shares, bits.scale
     for first in range(0, len(columns), LANES):
         loaded = columns[first : first + LANES]
         _load(tile, bits, loaded)
         for lane in range(len(loaded)):
-            column_shares[lane] = _least_share(column_lists.limits[first + lane])
+            totals[lane] = scale * bits.totals[loaded[lane]]
+            shares[lane] = _least_share(column_lists.limits[first + lane])
         for row in range(min(len(rows), first + LANES) if triangle else len(rows)):
-            _count_shared(tile, bits, rows[row], loaded)
-            total = np.float32(_total(bits, rows[row]))
-            row_share = _least_share(row_lists.limits[row])
-            for lane in range(LANES):
-                needed = min(row_share, column_shares[lane]) * (total + tile.totals[lane])
-                flags[lane] = np.float32(tile.shared[lane]) >= needed
-            for first_lane in range(0, LANES, 64):
-                marks = flag_mask(flags, first_lane)
+            _count_shared(tile, bits, rows[row])
+            total, share = bits.totals[rows[row]], _least_share(row_lists.limits[row])
+            for part in range(0, len(loaded), 64):
+                marks = lanes_sharing(shared, scale, totals, scale * total, shares, share, part)
                 while marks:
-                    lane = first_lane + lowest_bit(marks)
+                    lane = part + lowest_bit(marks)
                     marks &= marks - np.uint64(1)
                     column = first + lane
                     if lane < len(loaded) and (column > row or not triangle):
                         value = _in_lane(tile, lane, np.float64(total))
-                        offer_pair(row_lists, column_lists, row, column, value)
-                        column_shares[lane] = _least_share(column_lists.limits[column])
+                        if offer_pair(row_lists, column_lists, row, column, value):
+                            shares[lane] = _least_share(column_lists.limits[column])
+                            share = _least_share(row_lists.limits[row])

@@ -6,6 +6,9 @@ import numpy as np
 
 from .._jit import allocating_kernel, helper
 
+# Neighbouring columns share a group, so adding them in turn would wait for each sum.
+_FLUSH_STRIDE = 16
+
 
 class Groups(NamedTuple):
     """Group g holds the points `members[starts[g]:starts[g + 1]]`. No group is empty."""
@@ -77,9 +80,12 @@ def flush_sums(
     sums: np.ndarray, group: int, by_column: np.ndarray, owners: np.ndarray, weights: np.ndarray
 ) -> None:
     """Move one group's totals by column into its totals by the columns' groups."""
-    for column in range(len(owners)):
+    for first in range(_FLUSH_STRIDE):
         # An unsigned index spares Numba's test for wrap-around.
-        sums[group, np.uint64(owners[column])] += weights[column] * by_column[column]
+        column = np.uint64(first)
+        while column < np.uint64(len(owners)):
+            sums[group, np.uint64(owners[column])] += weights[column] * by_column[column]
+            column += np.uint64(_FLUSH_STRIDE)
     for column in range(len(by_column)):
         by_column[column] = 0.0
 

@@ -85,8 +85,8 @@ class Points(ABC):
                 add_squares(sums, block, *row_side, right_owners[across], right.weights[across])
         return sums
 
-    def group_sum_floors(self, groups: Groups) -> Callable[[slice, slice], np.ndarray] | None:
-        """Return a much cheaper source of lower bounds on `group_sums`, if there is one."""
+    def mean_square_floors(self, groups: Groups) -> Callable[[slice, slice], np.ndarray] | None:
+        """Return a cheap source of float32 lower bounds on `group_sums` over both groups' sizes."""
         return None
 
     def centroids(self, groups: Groups) -> "Points | None":

@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from .._remote import for_each
-from .._shortlists import Shortlists
+from .._shortlists import Candidates, Shortlists
 from .._threads import Workers, check_cancelled, slices
 from .._tiles import Offer, fill_lists
 from ._groups import Groups, list_pairs, runs_within, starts_of
@@ -21,7 +21,7 @@ def nearest_among(
     points: Points, rows: np.ndarray, k: int, workers: Workers, within: float = np.inf
 ) -> Shortlists:
     """Find each row's k nearest others, as positions in `rows`, in one pass over all pairs."""
-    return _fill_nearest(Shortlists.empty(len(rows), k, within), points, rows, None, workers)
+    return _fill_nearest(Candidates.empty(len(rows), k, within), points, rows, None, workers)
 
 
 def nearest_elsewhere(
@@ -29,13 +29,13 @@ def nearest_elsewhere(
 ) -> list[tuple[np.ndarray, np.ndarray]]:
     """Do `nearest_between` for each set and the rest, comparing each pair only once."""
     rows, starts = np.concatenate(sets), starts_of(np.array([len(rows) for rows in sets]))
-    lists = _fill_nearest(Shortlists.empty(len(rows), 1), points, rows, starts, workers)
+    lists = _fill_nearest(Candidates.empty(len(rows), 1), points, rows, starts, workers)
     nearest = rows[lists.partners[:, 0]]
     return [(lists.limits[start:stop], nearest[start:stop]) for start, stop in pairwise(starts)]
 
 
 def _fill_nearest(
-    lists: Shortlists,
+    lists: Candidates,
     points: Points,
     rows: np.ndarray,
     set_starts: np.ndarray | None,
@@ -75,12 +75,13 @@ def nearest_between(
 
 
 def _nearest_in(points: Points, references: np.ndarray, queries: np.ndarray) -> np.ndarray:
-    lists = Shortlists.empty(len(queries), 1)
+    lists = Candidates.empty(len(queries), 1)
     for across in slices(len(references), points.tile_side):
         check_cancelled()
-        unwanted = Shortlists.empty(across.stop - across.start, 1, -np.inf, across.start)
+        unwanted = Candidates.empty(across.stop - across.start, 1, -np.inf, across.start)
         points.offer(queries, references[across])(lists, unwanted)
-    return np.column_stack([lists.limits, lists.partners[:, 0]])
+    nearest = lists.best(Workers())
+    return np.column_stack([nearest.limits, nearest.partners[:, 0]])
 
 
 def map_queries(

@@ -21,7 +21,8 @@ from ._arrays import (
     stack_rows,
 )
 from ._bit_floors import BitFloors
-from ._groups import Groups, starts_of
+from ._bit_lanes import LANES
+from ._groups import Groups
 from ._library import LibraryPoints
 from ._overlaps import OverlapPoints
 from ._points import Points
@@ -113,11 +114,8 @@ class BitPoints(Points):
     tile_side = 2048
 
     def __init__(self, packed: PackedBits) -> None:
-        self._n_bits = packed.n_bits
         words = np.pad(packed.data, ((0, 0), (0, -packed.data.shape[1] % 8))).view(np.uint64)
-        starts = starts_of(np.bitwise_count(words).sum(axis=1, dtype=np.int64))
-        self._bits = kernels.Bits(words, np.empty(starts[-1], np.uint16), starts)
-        kernels.list_on_bits(self._bits)
+        self._n_bits, self._bits = packed.n_bits, kernels.Bits.of(words, packed.n_bits)
 
     def __len__(self) -> int:
         return len(self._bits.words)
@@ -159,17 +157,17 @@ class BitPoints(Points):
         sums = np.zeros((left.n_groups, right.n_groups))
         tile, owners = self._tile(), right.owners()
         # Giant groups go in pieces, so that Ctrl-C gets its turn.
-        n_tiles = max(1, 2**25 // (len(left.members) * kernels.LANES))
-        for piece in slices(len(owners), n_tiles * kernels.LANES):
+        n_tiles = max(1, 2**25 // (len(left.members) * LANES))
+        for piece in slices(len(owners), n_tiles * LANES):
             check_cancelled()
             columns = Groups.singletons(right.members[piece], right.weights[piece])
             kernels.add_group_sums(sums, self._bits, tile, left, columns, owners[piece])
         return sums
 
-    def group_sum_floors(self, groups: Groups) -> BitFloors | None:
+    def mean_square_floors(self, groups: Groups) -> BitFloors | None:
         if len(groups.members) < _LEAST_MEMBERS_FOR_FLOORS * groups.n_groups:
             return None
-        return BitFloors(self._bits, self._n_bits, groups)
+        return BitFloors(self._bits, groups)
 
 
 class JaccardPoints(BitPoints):

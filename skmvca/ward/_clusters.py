@@ -1,6 +1,5 @@
 """The clusters at one stage of the work, and scans over their pairs."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from itertools import combinations_with_replacement
@@ -10,10 +9,11 @@ import numpy as np
 
 from .._jit import kernel
 from .._remote import for_each
-from .._shortlists import Shortlists, offer_block
+from .._shortlists import Candidates, Shortlists, offer_block
 from .._threads import Workers, slices
 from .._tiles import Offer, fill_lists
 from ..metrics import Groups, Points, runs_within, starts_of
+from ._floors import CostFloors
 from ._formulas import cost_from_sum
 from ._merges import Merges
 
@@ -72,10 +72,8 @@ class Clusters:
     def _exact_costs(self, tile: tuple[slice, slice]) -> np.ndarray:
         return self._costs(self._sums(*tile), *tile)
 
-    def _offer_costs(
-        self, sums: Callable[[slice, slice], np.ndarray], down: slice, across: slice
-    ) -> Offer:
-        return partial(offer_block, self._costs(sums(down, across), down, across), down == across)
+    def _offer_costs(self, down: slice, across: slice) -> Offer:
+        return partial(offer_block, self._exact_costs((down, across)), down == across)
 
     def _run_on(self, workers: Workers) -> tuple[Any, Workers]:
         n_pairs = len(self.groups.members) ** 2 / 2
@@ -85,10 +83,10 @@ class Clusters:
         self, k: int, by_floors: bool, workers: Workers
     ) -> tuple[Shortlists, bool]:
         """List each cluster's k cheapest partners; say if those are exact costs or lower bounds."""
-        floors = self.points.group_sum_floors(self.groups) if by_floors else None
+        floors = self.points.mean_square_floors(self.groups) if by_floors else None
         stripes = slices(len(self), _MOST_CLUSTERS_IN_STRIPE) if floors else self._stripes()
-        compute = partial(self._offer_costs, floors or self._sums)
-        lists, title = Shortlists.empty(len(self), k), f"Scan of {len(self):,} clusters"
+        compute = CostFloors(floors, self.sizes, self.spreads).offer if floors else self._offer_costs
+        lists, title = Candidates.empty(len(self), k), f"Scan of {len(self):,} clusters"
         return fill_lists(lists, stripes, compute, *self._run_on(workers), title), floors is None
 
     def cost_matrix(self, workers: Workers) -> np.ndarray:
