@@ -30,6 +30,8 @@ class Points(ABC):
     tile_side = 512
     #: How many such sides `group_sums` should be given at once.
     tiles_per_stripe = 1
+    #: How many such sides `offer` should be given at once.
+    tiles_per_offer = 1
     #: The most threads that may work on these points at once.
     max_threads = 1024
     #: Whether no dissimilarity can exceed 1, so that one minus it is a similarity.

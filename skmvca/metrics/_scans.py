@@ -42,7 +42,7 @@ def _fill_nearest(
     workers: Workers,
 ) -> Shortlists:
     """Offer all pairs of `rows`, except those within one of the sets, if there are sets."""
-    side = min(points.tile_side, max(256, len(rows) // 16 // 256 * 256))
+    side = min(points.tile_side * points.tiles_per_offer, max(512, len(rows) // 16 // 512 * 512))
     stripes = [
         slice(first, min(first + side, stop))
         for start, stop in pairwise([0, len(rows)] if set_starts is None else set_starts.tolist())

@@ -112,6 +112,8 @@ class BitPoints(Points):
 
     bounded = True
     tile_side = 2048
+    # Neither method makes a block, and more rows spread the cost of transposing the columns.
+    tiles_per_stripe = tiles_per_offer = 4
 
     def __init__(self, packed: PackedBits) -> None:
         words = np.pad(packed.data, ((0, 0), (0, -packed.data.shape[1] % 8))).view(np.uint64)
