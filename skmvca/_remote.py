@@ -1,10 +1,11 @@
 """Send long scans to a Dask cluster, when joblib's "dask" backend is active."""
 
-import warnings
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import CancelledError
+from functools import partial
+from itertools import cycle
 from typing import Any
 
-import cloudpickle
 from joblib.parallel import get_active_backend
 
 from ._threads import Workers
@@ -12,6 +13,7 @@ from ._threads import Workers
 # Below this many pairs, sending the data takes longer than comparing it.
 _LEAST_PAIRS = 5e6
 _BATCHES_PER_THREAD = 8
+_ATTEMPTS = 3
 
 
 def dask_client(n_pairs: float) -> Any:
@@ -33,36 +35,57 @@ class RemoteTask:
     """A callable, with the data it holds, that each worker receives once."""
 
     def __init__(self, client: Any, task: Callable[[Any], Any]) -> None:
-        self._client = client
-        self.n_threads = max(sum(client.nthreads().values()), 1)
-        # Unlike scattered data, a task's result is made again if the workers that hold it die.
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Sending large graph")
-            self._task = client.submit(cloudpickle.loads, cloudpickle.dumps(task), pure=False)
+        self._client, self._task = client, task
+        self._send()
+
+    def _send(self) -> None:
+        client = self._client
+        while not (threads := client.nthreads()):
+            # A task, unlike a wait, makes an adaptive cluster start a worker.
+            client.submit(int, pure=False).result()
+        self._threads = [worker for worker, n_threads in threads.items() for _ in range(n_threads)]
+        self.n_threads = len(self._threads)
+        (self._sent,) = client.scatter([self._task], hash=False)
 
     def run(self, items: Sequence[Any]) -> Iterator[tuple[int, Any]]:
         """Yield the position and the result of each item, as they finish."""
+        pending = dict(enumerate(items))
+        for attempts_left in reversed(range(_ATTEMPTS)):
+            try:
+                for position, result in self._run_once(list(pending.items())):
+                    del pending[position]
+                    yield position, result
+                return
+            except CancelledError:
+                # Every worker that held the data has died.
+                if not attempts_left:
+                    raise
+                self._send()
+
+    def _run_once(self, items: list[tuple[int, Any]]) -> Iterator[tuple[int, Any]]:
         from distributed import as_completed
 
         n_batches = min(len(items), _BATCHES_PER_THREAD * self.n_threads)
-        # Dask cancels a task once nothing refers to it, as after an error or Ctrl-C.
+        # Left to itself, Dask would queue the batches where the data already is.
+        submit = partial(self._client.submit, _run_batch, pure=False, allow_other_workers=True)
+        # It cancels a task once nothing refers to it, as after an error or Ctrl-C.
         finished = as_completed(
-            self._client.submit(_run_batch, self._task, _Batch(items, first, n_batches), pure=False)
-            for first in range(n_batches)
+            submit(self._sent, _Batch(items[first::n_batches]), workers=worker)
+            for first, worker in zip(range(n_batches), cycle(self._threads))
         )
         for future in finished:
             yield from future.result()
 
 
 class _Batch:
-    """Every `step`-th item. Dask would search through a plain list for its own keys."""
+    """Items with their positions. Dask would search through a plain list for its own keys."""
 
-    def __init__(self, items: Sequence[Any], first: int, step: int) -> None:
-        self.items = {position: items[position] for position in range(first, len(items), step)}
+    def __init__(self, items: list[tuple[int, Any]]) -> None:
+        self.items = items
 
 
 def _run_batch(task: Callable[[Any], Any], batch: _Batch) -> list[tuple[int, Any]]:
-    return [(position, task(item)) for position, item in batch.items.items()]
+    return [(position, task(item)) for position, item in batch.items]
 
 
 def for_each(

@@ -1,6 +1,7 @@
 """The few machine operations that Numba's vectoriser does not find, as portable LLVM code."""
 
 import math
+import threading
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from ._jit import helper
 #: Zeros that must follow the flags which `next_flag` searches.
 FLAG_PADDING = 64
 _CACHE_LINE = 64
+_scratch = threading.local()
 
 
 def aligned_empty(dtype: type, *shape: int) -> np.ndarray:
@@ -21,6 +23,17 @@ def aligned_empty(dtype: type, *shape: int) -> np.ndarray:
     raw = np.empty(n_bytes + _CACHE_LINE, np.uint8)
     start = -raw.ctypes.data % _CACHE_LINE
     return raw[start : start + n_bytes].view(dtype).reshape(shape)
+
+
+def scratch(dtype: type, *shape: int) -> np.ndarray:
+    """Return an aligned array in memory that this thread reuses for each request of that type.
+
+    Dask's workers hand freed memory straight back, so a new array faults in every page again.
+    """
+    size, kept = math.prod(shape), vars(_scratch)
+    if len(kept.get(dtype.__name__, ())) < size:
+        kept[dtype.__name__] = aligned_empty(dtype, size)
+    return kept[dtype.__name__][:size].reshape(shape)
 
 
 @intrinsic

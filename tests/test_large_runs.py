@@ -2,6 +2,7 @@
 
 import _thread
 import threading
+from unittest.mock import patch
 
 import joblib
 import numpy as np
@@ -9,10 +10,11 @@ import pytest
 from click.testing import CliRunner
 from distributed import Client, LocalCluster, WorkerPlugin, get_task_stream
 
-from skmvca import FingerprintTransformer, MinVarianceClustering
+from skmvca import FingerprintTransformer, MinVarianceClustering, _remote, _tiles
 from skmvca._threads import Workers, check_cancelled
 from skmvca.cli import main
 from skmvca.datasets import load_solubility
+from skmvca.metrics import nearest_among, prepare
 from skmvca.ward import _clusters, _engine
 
 RNG = np.random.default_rng(0)
@@ -45,9 +47,22 @@ def test_dask_gives_the_same_tree_labels_and_bits(client, expected):
     np.testing.assert_array_equal(model.linkage_matrix_, expected.linkage_matrix_)
     np.testing.assert_array_equal(costs, expected.merge_costs(BITS[:1000]))
     np.testing.assert_array_equal(bits, FingerprintTransformer().fit_transform(smiles))
-    names = [task["key"].partition("-")[0].strip("_") for task in stream.data]
-    assert 3 <= names.count("loads") < names.count("run_batch") / 4
-    assert len({task["worker"] for task in stream.data}) == 2
+    assert len({task["worker"] for task in stream.data if "run_batch" in task["key"]}) == 2
+
+
+def test_data_is_sent_once_a_scan_and_not_once_a_task(client, monkeypatch):
+    monkeypatch.setattr(_tiles, "_MOST_STRIPES_IN_BAND", 2)
+    points, _ = prepare(BITS, "tanimoto", None, Workers())
+    rows = np.arange(len(BITS))
+    with (
+        joblib.parallel_config(backend="dask"),
+        patch.object(client, "scatter", wraps=client.scatter) as scatter,
+        patch.object(client, "submit", wraps=client.submit) as submit,
+    ):
+        remote = nearest_among(points, rows, 5, Workers())
+    assert scatter.call_count == 1
+    assert submit.call_count > 20
+    np.testing.assert_equal(remote, nearest_among(points, rows, 5, Workers()))
 
 
 def test_the_command_takes_a_scheduler(client, tmp_path):
@@ -74,7 +89,7 @@ def test_dask_survives_a_worker_killed_mid_scan(client, expected, tmp_path):
             import os
 
             self.n_started += finish == "executing"
-            if self.n_started == 4 and not marker.exists():
+            if self.n_started == 2 and not marker.exists():
                 marker.touch()
                 os._exit(1)
 
@@ -85,14 +100,21 @@ def test_dask_survives_a_worker_killed_mid_scan(client, expected, tmp_path):
     np.testing.assert_array_equal(model.linkage_matrix_, expected.linkage_matrix_)
 
 
+def test_dask_survives_the_loss_of_every_worker(client):
+    task = _remote.RemoteTask(client, abs)
+    assert dict(task.run([-1, -2])) == {0: 1, 1: 2}
+    client.restart_workers(list(client.nthreads()))
+    assert dict(task.run([-3, -4])) == {0: 3, 1: 4}
+
+
 def interrupt(*args):
     raise KeyboardInterrupt
 
 
 def test_a_killed_run_resumes_from_its_last_scan(expected, tmp_path, monkeypatch):
     model = MinVarianceClustering(9, memory=tmp_path)
-    with monkeypatch.context() as patch:
-        patch.setattr(_clusters.Clusters, "cost_matrix", interrupt)
+    with monkeypatch.context() as killed:
+        killed.setattr(_clusters.Clusters, "cost_matrix", interrupt)
         with pytest.raises(KeyboardInterrupt):
             model.fit(BITS)
     monkeypatch.setattr(_engine, "nearest_among", None)

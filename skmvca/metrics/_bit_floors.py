@@ -18,7 +18,7 @@ from numba.core import cgutils, types
 from numba.extending import intrinsic
 
 from .._jit import allocating_kernel, kernel
-from .._simd import addresses, aligned_empty, constant, high_product, load, splat, store
+from .._simd import addresses, aligned_empty, constant, high_product, load, scratch, splat, store
 from ._bit_kernels import Bits
 from ._groups import Groups
 
@@ -57,9 +57,9 @@ class BitFloors:
         self._means = _Means(means.starts, *(a[: means.starts[-1]] for a in entries), *means[-2:])
 
     def __call__(self, down: slice, across: slice) -> np.ndarray:
-        floors = np.empty((down.stop - down.start, across.stop - across.start), np.float32)
-        scratch = aligned_empty(np.uint16, self._width, _WORDS), aligned_empty(np.uint16, _LANES)
-        _fill_floors(floors, self._means, *scratch, down.start, across.start)
+        floors = scratch(np.float32, down.stop - down.start, across.stop - across.start)
+        tile, products = scratch(np.uint16, self._width, _WORDS), aligned_empty(np.uint16, _LANES)
+        _fill_floors(floors, self._means, tile, products, down.start, across.start)
         return floors
 
 
@@ -106,7 +106,10 @@ def _sum_products(
         with cgutils.for_range(builder, stop, start=start) as loop:
             pick, part = (builder.load(builder.gep(each, [loop.index])) for each in (picks, parts))
             row = load(builder, tile, builder.mul(builder.zext(pick, index), index(_WORDS)), vector)
-            halves = builder.shl(row, constant(vector, 8)), builder.and_(row, constant(vector, 0xFF00))
+            halves = (
+                builder.shl(row, constant(vector, 8)),
+                builder.and_(row, constant(vector, 0xFF00)),
+            )
             for levels, total in zip(halves, totals, strict=True):
                 product = high_product(builder, levels, splat(builder, part, _WORDS))
                 builder.store(builder.add(builder.load(total), product), total)
@@ -133,7 +136,9 @@ def _fill_floors(
                 tile[bit, word] = 0
         for lane in range(n_lanes):
             column, shift = first_column + first + lane, 8 * (lane // _WORDS)
-            for entry in range(np.uint64(means.starts[column]), np.uint64(means.starts[column + 1])):
+            for entry in range(
+                np.uint64(means.starts[column]), np.uint64(means.starts[column + 1])
+            ):
                 tile[means.on[entry], np.uint64(lane % _WORDS)] |= means.levels[entry] << shift
         for row in range(floors.shape[0]):
             start, stop = means.starts[first_row + row], means.starts[first_row + row + 1]

@@ -13,15 +13,15 @@ from ._groups import Groups, flush_sums, starts_of
 # Rounds away in any other sum, and is cheaper than a test for zero.
 _NEXT_TO_NOTHING = 1e-300
 _LARGEST_UINT16 = 2**16 - 1
+_ONE_BATCH = np.dtype([("on", np.uint16, BATCH)])
 
 
 class Bits(NamedTuple):
-    """Each row twice: packed in `words`, and as `totals[i]` positions from `on[starts[i]]`.
+    """Row i has `totals[i]` bits, whose positions are listed from `on[starts[i]]`.
 
     The positions are padded to whole batches with `n_bits`, which names an empty row of a tile.
     """
 
-    words: np.ndarray
     on: np.ndarray
     starts: np.ndarray
     totals: np.ndarray
@@ -34,9 +34,17 @@ class Bits(NamedTuple):
         totals = np.bitwise_count(words).sum(axis=1, dtype=np.uint16)
         starts = starts_of(totals + (BATCH - totals % BATCH) % BATCH)
         scale = _LARGEST_UINT16 // (2 * int(totals.max(initial=1)))
-        bits = cls(words, np.full(starts[-1], n_bits, np.uint16), starts, totals, n_bits, scale)
-        _list_on_bits(bits)
+        bits = cls(np.full(starts[-1], n_bits, np.uint16), starts, totals, n_bits, scale)
+        _list_on_bits(bits, words)
         return bits
+
+    def take(self, rows: np.ndarray) -> "Bits":
+        """Return a copy of some rows, which the kernels can then read in order and in cache."""
+        sources = self.starts[rows]
+        starts = starts_of(self.starts[rows + 1] - sources)
+        on = np.empty(starts[-1], np.uint16)
+        _copy_batches(on.view(_ONE_BATCH), starts, self.on.view(_ONE_BATCH), sources)
+        return self._replace(on=on, starts=starts, totals=self.totals[rows])
 
 
 class Tile(NamedTuple):
@@ -64,28 +72,40 @@ def tanimoto(shared: Any, both: Any) -> Any:
 
 
 @kernel
-def _list_on_bits(bits: Bits) -> None:
-    for row in range(bits.words.shape[0]):
+def _list_on_bits(bits: Bits, words: np.ndarray) -> None:
+    for row in range(words.shape[0]):
         filled = bits.starts[row]
-        for position in range(bits.words.shape[1]):
-            word = bits.words[row, position]
+        for position in range(words.shape[1]):
+            word = words[row, position]
             while word:
                 bits.on[filled] = 64 * position + lowest_bit(word)
                 word &= word - np.uint64(1)
                 filled += 1
 
 
+@kernel
+def _copy_batches(out: np.ndarray, starts: np.ndarray, on: np.ndarray, sources: np.ndarray) -> None:
+    for row in range(len(sources)):
+        source = sources[row] // BATCH
+        for batch in range(starts[row] // BATCH, starts[row + 1] // BATCH):
+            out[batch] = on[source]
+            source += 1
+
+
 @helper
-def _load(tile: Tile, bits: Bits, columns: np.ndarray) -> None:
+def _load(tile: Tile, columns: Bits, first: int) -> int:
+    """Transpose the columns from `first` into the tile, and return how many lanes they fill."""
+    n_lanes = min(LANES, len(columns.totals) - first)
     for bit in range(tile.transposed.shape[0]):
         for byte in range(ROW_BYTES):
             tile.transposed[bit, byte] = 0
-    for lane in range(len(columns)):
-        start, total = np.uint64(bits.starts[columns[lane]]), bits.totals[columns[lane]]
+    for lane in range(n_lanes):
+        start, total = np.uint64(columns.starts[first + lane]), columns.totals[first + lane]
         tile.totals[lane] = total
         byte, flag = np.uint64(lane % ROW_BYTES), 1 << lane // ROW_BYTES
         for position in range(start, start + total):
-            tile.transposed[bits.on[position], byte] |= flag
+            tile.transposed[columns.on[position], byte] |= flag
+    return n_lanes
 
 
 @helper
@@ -104,47 +124,52 @@ def _in_lane(tile: Tile, lane: int, total: float) -> float:
 
 
 @kernel
-def fill_block(
-    out: np.ndarray, bits: Bits, tile: Tile, rows: np.ndarray, columns: np.ndarray
-) -> None:
+def fill_block(out: np.ndarray, tile: Tile, rows: Bits, columns: Bits) -> None:
     """Set `out` to the dissimilarities between `rows` and `columns`."""
-    for first in range(0, len(columns), LANES):
-        loaded = columns[first : first + LANES]
-        _load(tile, bits, loaded)
-        for row in range(len(rows)):
-            _count_shared(tile, bits, rows[row])
-            total = np.float64(bits.totals[rows[row]])
-            for lane in range(len(loaded)):
+    for first in range(0, out.shape[1], LANES):
+        n_lanes = _load(tile, columns, first)
+        for row in range(out.shape[0]):
+            _count_shared(tile, rows, row)
+            total = np.float64(rows.totals[row])
+            for lane in range(n_lanes):
                 out[row, np.uint64(first + lane)] = _in_lane(tile, lane, total)
 
 
 @kernel
-def fill_paired(out: np.ndarray, bits: Bits, rows: np.ndarray, columns: np.ndarray) -> None:
+def fill_paired(
+    out: np.ndarray, words: np.ndarray, totals: np.ndarray, rows: np.ndarray, columns: np.ndarray
+) -> None:
     """Set `out` to the dissimilarity of each row to the column at the same position."""
     for pair in range(len(rows)):
         row, column, shared = rows[pair], columns[pair], 0
-        for position in range(bits.words.shape[1]):
-            shared += popcount(bits.words[row, position] & bits.words[column, position])
-        out[pair] = tanimoto(shared, np.float64(bits.totals[row] + bits.totals[column]))
+        for position in range(words.shape[1]):
+            shared += popcount(words[row, position] & words[column, position])
+        out[pair] = tanimoto(shared, np.float64(totals[row] + totals[column]))
 
 
 @kernel
 def add_group_sums(
-    sums: np.ndarray, bits: Bits, tile: Tile, left: Groups, columns: Groups, owners: np.ndarray
+    sums: np.ndarray,
+    tile: Tile,
+    left: Groups,
+    rows: Bits,
+    columns: Bits,
+    owners: np.ndarray,
+    weights: np.ndarray,
 ) -> None:
-    """Add weighted squared dissimilarities to `sums`, by left group and by the columns' owners."""
+    """Add weighted squared dissimilarities to `sums`, by left group and by the columns' owners.
+
+    `rows` are the members of `left`.
+    """
     by_column = tile.sums
     for first in range(0, len(owners), LANES):
-        loaded = columns.members[first : first + LANES]
-        loaded_owners = owners[first : first + LANES]
-        loaded_weights = columns.weights[first : first + LANES]
-        _load(tile, bits, loaded)
+        n_lanes = _load(tile, columns, first)
+        loaded_owners, loaded_weights = owners[first : first + LANES], weights[first:]
         for group in range(len(left.starts) - 1):
-            for member in range(left.starts[group], left.starts[group + 1]):
-                row, weight = left.members[member], left.weights[member]
-                _count_shared(tile, bits, row)
-                total = np.float64(bits.totals[row])
-                for lane in range(len(loaded)):
+            for row in range(left.starts[group], left.starts[group + 1]):
+                _count_shared(tile, rows, row)
+                total, weight = np.float64(rows.totals[row]), left.weights[row]
+                for lane in range(n_lanes):
                     value = _in_lane(tile, lane, total)
                     by_column[lane] += weight * (value * value)
             flush_sums(sums, group, by_column, loaded_owners, loaded_weights)
@@ -161,32 +186,30 @@ def _least_share(limit: float) -> np.uint16:
 
 @kernel
 def offer_near_pairs(
-    bits: Bits,
     tile: Tile,
-    rows: np.ndarray,
-    columns: np.ndarray,
+    rows: Bits,
+    columns: Bits,
     triangle: bool,
     row_lists: Candidates,
     column_lists: Candidates,
 ) -> None:
     """Offer the lists every pair that may be within their limits, without dividing for the rest."""
-    shared, totals, shares, scale = tile.shared, tile.scaled_totals, tile.shares, bits.scale
-    for first in range(0, len(columns), LANES):
-        loaded = columns[first : first + LANES]
-        _load(tile, bits, loaded)
-        for lane in range(len(loaded)):
-            totals[lane] = scale * bits.totals[loaded[lane]]
+    shared, totals, shares, scale = tile.shared, tile.scaled_totals, tile.shares, rows.scale
+    for first in range(0, len(columns.totals), LANES):
+        n_lanes = _load(tile, columns, first)
+        for lane in range(n_lanes):
+            totals[lane] = scale * columns.totals[first + lane]
             shares[lane] = _least_share(column_lists.limits[first + lane])
-        for row in range(min(len(rows), first + LANES) if triangle else len(rows)):
-            _count_shared(tile, bits, rows[row])
-            total, share = bits.totals[rows[row]], _least_share(row_lists.limits[row])
-            for part in range(0, len(loaded), 64):
+        for row in range(first + n_lanes if triangle else len(rows.totals)):
+            _count_shared(tile, rows, row)
+            total, share = rows.totals[row], _least_share(row_lists.limits[row])
+            for part in range(0, n_lanes, 64):
                 marks = lanes_sharing(shared, scale, totals, scale * total, shares, share, part)
                 while marks:
                     lane = part + lowest_bit(marks)
                     marks &= marks - np.uint64(1)
                     column = first + lane
-                    if lane < len(loaded) and (column > row or not triangle):
+                    if lane < n_lanes and (column > row or not triangle):
                         value = _in_lane(tile, lane, np.float64(total))
                         if offer_pair(row_lists, column_lists, row, column, value):
                             shares[lane] = _least_share(column_lists.limits[column])

@@ -88,7 +88,10 @@ class Points(ABC):
         return sums
 
     def mean_square_floors(self, groups: Groups) -> Callable[[slice, slice], np.ndarray] | None:
-        """Return a cheap source of float32 lower bounds on `group_sums` over both groups' sizes."""
+        """Return a cheap source of float32 lower bounds on `group_sums` over both groups' sizes.
+
+        Its result is valid until the same thread calls it again.
+        """
         return None
 
     def centroids(self, groups: Groups) -> "Points | None":

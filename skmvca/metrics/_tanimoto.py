@@ -116,14 +116,16 @@ class BitPoints(Points):
     tiles_per_stripe = tiles_per_offer = 4
 
     def __init__(self, packed: PackedBits) -> None:
-        words = np.pad(packed.data, ((0, 0), (0, -packed.data.shape[1] % 8))).view(np.uint64)
-        self._n_bits, self._bits = packed.n_bits, kernels.Bits.of(words, packed.n_bits)
+        n_rows, n_bytes = packed.data.shape
+        self._n_bits, self._words = packed.n_bits, np.zeros((n_rows, -(-n_bytes // 8)), np.uint64)
+        self._words.view(np.uint8)[:, :n_bytes] = packed.data
+        self._bits = kernels.Bits.of(self._words, packed.n_bits)
 
     def __len__(self) -> int:
-        return len(self._bits.words)
+        return len(self._words)
 
     def _packed(self) -> PackedBits:
-        return PackedBits(self._bits.words.view(np.uint8)[:, : -(-self._n_bits // 8)], self._n_bits)
+        return PackedBits(self._words.view(np.uint8)[:, : -(-self._n_bits // 8)], self._n_bits)
 
     def _tile(self) -> kernels.Tile:
         return kernels.Tile.for_bits(self._n_bits)
@@ -136,34 +138,34 @@ class BitPoints(Points):
         return BitPoints(PackedBits(np.vstack([self._packed().data, packed.data]), self._n_bits))
 
     def sort_keys(self) -> np.ndarray:
-        return byte_keys(self._bits.words)
+        return byte_keys(self._words)
 
     def identity(self) -> Any:
-        return "tanimoto", self._bits.words
+        return "tanimoto", self._words
 
     def block(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
         out = np.empty((len(rows), len(columns)))
-        kernels.fill_block(out, self._bits, self._tile(), rows, columns)
+        kernels.fill_block(out, self._tile(), self._bits.take(rows), self._bits.take(columns))
         return out
 
     def paired(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
         out = np.empty(len(rows))
-        kernels.fill_paired(out, self._bits, rows, columns)
+        kernels.fill_paired(out, self._words, self._bits.totals, rows, columns)
         return out
 
     def offer(self, rows: np.ndarray, columns: np.ndarray) -> Offer:
-        tile = self._tile()
-        return partial(kernels.offer_near_pairs, self._bits, tile, rows, columns, rows is columns)
+        sides = self._bits.take(rows), self._bits.take(columns)
+        return partial(kernels.offer_near_pairs, self._tile(), *sides, rows is columns)
 
     def group_sums(self, left: Groups, right: Groups) -> np.ndarray:
         sums = np.zeros((left.n_groups, right.n_groups))
-        tile, owners = self._tile(), right.owners()
+        tile, rows, owners = self._tile(), self._bits.take(left.members), right.owners()
         # Giant groups go in pieces, so that Ctrl-C gets its turn.
         n_tiles = max(1, 2**25 // (len(left.members) * LANES))
         for piece in slices(len(owners), n_tiles * LANES):
             check_cancelled()
-            columns = Groups.singletons(right.members[piece], right.weights[piece])
-            kernels.add_group_sums(sums, self._bits, tile, left, columns, owners[piece])
+            columns = self._bits.take(right.members[piece]), owners[piece], right.weights[piece]
+            kernels.add_group_sums(sums, tile, left, rows, *columns)
         return sums
 
     def mean_square_floors(self, groups: Groups) -> BitFloors | None:

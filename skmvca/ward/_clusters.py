@@ -85,7 +85,9 @@ class Clusters:
         """List each cluster's k cheapest partners; say if those are exact costs or lower bounds."""
         floors = self.points.mean_square_floors(self.groups) if by_floors else None
         stripes = slices(len(self), _MOST_CLUSTERS_IN_STRIPE) if floors else self._stripes()
-        compute = CostFloors(floors, self.sizes, self.spreads).offer if floors else self._offer_costs
+        compute = (
+            CostFloors(floors, self.sizes, self.spreads).offer if floors else self._offer_costs
+        )
         lists, title = Candidates.empty(len(self), k), f"Scan of {len(self):,} clusters"
         return fill_lists(lists, stripes, compute, *self._run_on(workers), title), floors is None
 

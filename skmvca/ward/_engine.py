@@ -22,6 +22,7 @@ from ._merges import Merges
 #: Returns the result of a named stage, from a cache or by running it.
 Remember = Callable[[str, Callable[[], Any]], Any]
 
+_LARGEST_MATRIX = 16_000
 _TOO_LARGE = "The squares of these dissimilarities overflow. Scale the data or the weights down."
 
 
@@ -39,9 +40,17 @@ class Plan:
     most_stored: int = 23_000
 
     @classmethod
-    def for_rows(cls, n_rows: int) -> "Plan":
+    def for_rows(cls, n_rows: int, costly: bool) -> "Plan":
         """Let the final matrix grow as n^(2/3), from 32 MB to 2.1 GB at a million rows."""
-        return cls(min(max(2000, round(165 * n_rows ** (1 / 3))), 16_000))
+        if costly and n_rows > cls.most_stored:
+            # The memory that would have held the metric saves whole scans instead.
+            return cls(_LARGEST_MATRIX)
+        return cls(min(max(2000, round(165 * n_rows ** (1 / 3))), _LARGEST_MATRIX))
+
+    @property
+    def most_after_floors(self) -> int:
+        """Scans by floors cost so little that one more is worth a quarter of a large matrix."""
+        return min(self.most_in_matrix, max(self.most_in_matrix // 2, 4000))
 
 
 class WardEngine:
@@ -58,7 +67,7 @@ class WardEngine:
     ) -> None:
         self._points, self._rows, self._weights = points, rows, weights
         self._workers, self._remember = workers, remember
-        self._plan = plan or Plan.for_rows(len(rows))
+        self._plan = plan or Plan.for_rows(len(rows), points.costly)
 
     @cached_property
     def source(self) -> tuple[Points, np.ndarray]:
@@ -119,12 +128,14 @@ class WardEngine:
         clusters, by_floors = leaves.after(merges), True
         # With equal weights the first scan's bounds were exact, so another would do no better.
         scanning = np.ptp(self._weights) > 0 or not self._stalled(merges)
-        while scanning and len(clusters) > plan.most_in_matrix:
+        enough = plan.most_in_matrix
+        while scanning and len(clusters) > enough:
             name = f"merges of {len(clusters)} by {'floors' if by_floors else 'sums'}"
             made, exact = self._remember(name, partial(self._scan, clusters, by_floors))
             merges = merges.followed_by(made, clusters.nodes)
             clusters, by_floors = leaves.after(merges), not self._stalled(made)
             scanning = by_floors or not exact
+            enough = plan.most_after_floors if by_floors and not exact else plan.most_in_matrix
         if len(clusters) <= plan.most_in_matrix:
             last = finish_on_matrix(clusters.cost_matrix(self._workers), clusters.sizes)
         else:
