@@ -309,3 +309,8 @@ class MinVarianceClustering(ClusterMixin, BaseEstimator):
         self._check_features(X, reset=False)
         points = self._points.extended(X)
         return points, np.arange(len(self._points), len(points))
+
+
+def kept_points(model: MinVarianceClustering) -> Points:
+    """Return a fitted model's training rows, for the package's own plots."""
+    return model._points

@@ -9,8 +9,7 @@ from scipy import sparse
 from ._clustering import MinVarianceClustering
 from ._validation import check_integer
 from .dynamics import stationary_distribution
-from .metrics import pairwise_dissimilarities
-from .metrics._sqrt_js import TransitionPoints, check_state_weights
+from .metrics import TransitionPoints, check_state_weights, pairwise_dissimilarities
 
 _ROUNDING = 1e-12
 

@@ -7,7 +7,7 @@ from scipy.cluster.hierarchy import leaves_list
 from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import check_is_fitted
 
-from ._clustering import MinVarianceClustering
+from ._clustering import MinVarianceClustering, kept_points
 from ._metric_names import name_measure
 from ._series import check_length
 from ._threads import Workers
@@ -40,7 +40,7 @@ def training_points(estimator: Any, X: Any) -> Points:
     if X is None:
         if model.metric_ == "precomputed":
             raise ValueError("With metric='precomputed' the matrix is not kept: pass it as X.")
-        return model._points
+        return kept_points(model)
     while isinstance(estimator, Pipeline):
         X = estimator[:-1].transform(X) if len(estimator) > 1 else X
         estimator = estimator[-1]

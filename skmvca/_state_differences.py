@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from .metrics._sqrt_js import TransitionPoints
+from .metrics import TransitionPoints
 
 
 def state_differences(

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import psutil
 
+_NOT_WORTH_ASKING = 2**20
 _ROWS_SHOWN = 10
 
 
@@ -48,8 +49,7 @@ def name_rows(rows: Iterable[Any], noun: str = "row") -> str:
 
 def check_fits_in_memory(n_bytes: float, what: str, advice: str) -> None:
     """Refuse at once, with the size needed, an allocation that this machine cannot hold."""
-    available = psutil.virtual_memory().available
-    if n_bytes > available:
+    if n_bytes > _NOT_WORTH_ASKING and n_bytes > (available := psutil.virtual_memory().available):
         raise MemoryError(
             f"{what} needs {n_bytes / 1e9:,.1f} GB, but {available / 1e9:,.1f} GB of memory "
             f"is available. {advice}"

@@ -7,11 +7,6 @@ from importlib.util import resolve_name
 from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
-# These take names from a module that the face of `metrics` does not export.
-PRIVATE_IMPORTS = {
-    ("_coarse_grain", "metrics._sqrt_js"),
-    ("_state_differences", "metrics._sqrt_js"),
-}
 
 
 def read_depths():
@@ -64,4 +59,4 @@ def test_subpackages_are_used_through_their_faces():
         for source, target in CROSSINGS
         if any(name.startswith("_") for name in target[1:])
     }
-    assert found == PRIVATE_IMPORTS
+    assert not found

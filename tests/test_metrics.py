@@ -129,7 +129,7 @@ def test_jensen_shannon_of_nearly_equal_rows():
     [
         ([[1, 2], [0, 0]], "cosine", "all-zero.*row 1"),
         ([[1, 2], [0, 0]], "jensenshannon", "only zeros in row 1"),
-        ([[1, 2], [3, 3]], "correlation", "undefined.*rows 0 and 1"),
+        ([[1, 2], [3, 3]], "correlation", "constant.*row 1"),
         ([[1, 2], [np.nan, 0]], "auto", "NaN in row 1"),
         ([[1, 0], [np.inf, 0]], "tanimoto", "infinity in row 1"),
         (["CC", None], "auto", "row 1"),

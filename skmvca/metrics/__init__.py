@@ -11,6 +11,7 @@ from ._scans import (
     nearest_elsewhere,
     paired_sums,
 )
+from ._sqrt_js import TransitionPoints, check_state_weights
 from ._stored import StoredPoints
 from ._table import Metric, prepare
 
@@ -20,6 +21,8 @@ __all__ = [
     "Points",
     "RectanglePoints",
     "StoredPoints",
+    "TransitionPoints",
+    "check_state_weights",
     "condensed_matrix",
     "map_queries",
     "nearest_among",

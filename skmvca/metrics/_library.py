@@ -13,7 +13,7 @@ from ._points import Points
 
 _FROM_SKLEARN = {"haversine": haversine_distances, "nan_euclidean": nan_euclidean_distances}
 _FROM_SCIPY = (
-    "braycurtis canberra correlation dice hamming jensenshannon mahalanobis "
+    "braycurtis canberra dice hamming jensenshannon mahalanobis "
     "rogerstanimoto russellrao seuclidean sokalsneath yule"
 )
 LIBRARY_METRICS = (*_FROM_SCIPY.split(), *_FROM_SKLEARN)

@@ -1,4 +1,4 @@
-"""Euclidean, Manhattan, Chebyshev and cosine dissimilarities, in our own kernels."""
+"""Euclidean, Manhattan, Chebyshev, cosine and correlation dissimilarities, in our own kernels."""
 
 from typing import Any
 
@@ -15,6 +15,7 @@ from ._library import LibraryPoints
 from ._overlaps import OverlapPoints
 from ._points import Points
 
+NORMS = ("euclidean", "sqeuclidean", "manhattan", "chebyshev", "cosine", "correlation")
 _SQUARES, _MAGNITUDES, _LARGEST = range(3)
 _FOLDS = {"manhattan": _MAGNITUDES, "chebyshev": _LARGEST}
 _LEAST_UNCANCELLED = 1e-4
@@ -25,9 +26,9 @@ _DIFFERENCES_PER_TILE = 2e8
 
 
 def norm_points(X: Any, name: str, **params: Any) -> Points:
-    """Prepare vectors for 'euclidean', 'sqeuclidean', 'manhattan', 'chebyshev' or 'cosine'."""
+    """Prepare vectors for one of NORMS."""
     X = as_finite_floats(X)
-    if params or (sparse.issparse(X) and name == "chebyshev"):
+    if params or (sparse.issparse(X) and name in ("chebyshev", "correlation")):
         return LibraryPoints(X, "cityblock" if name == "manhattan" else name, **params)
     return SparseNormPoints(X, name) if sparse.issparse(X) else DenseNormPoints(X, name)
 
@@ -41,8 +42,12 @@ def minkowski_points(X: Any, p: float = 2, **params: Any) -> Points:
 
 
 def _as_compared(X: Any, name: str) -> Any:
-    """Return the vectors whose differences are taken: unit vectors for the cosine."""
-    if name != "cosine":
+    """Return the vectors whose differences are taken: unit vectors for the two angles."""
+    if name == "correlation":
+        flat = np.ptp(X, axis=1) == 0
+        refuse_cells(flat, flat, "The correlation of a constant vector is undefined; there is one")
+        X = X - X.mean(axis=1, keepdims=True)
+    elif name != "cosine":
         return X
     empty = np.asarray(abs(X).sum(axis=1)) == 0
     refuse_cells(empty, empty, "The cosine of an all-zero vector is undefined; there is one")
@@ -53,7 +58,7 @@ def _as_compared(X: Any, name: str) -> Any:
 def _finish(name: str, folded: np.ndarray) -> np.ndarray:
     if name == "euclidean":
         np.sqrt(folded, out=folded)
-    elif name == "cosine":
+    elif name in ("cosine", "correlation"):
         folded *= 0.5
     return folded
 

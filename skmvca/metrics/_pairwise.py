@@ -14,6 +14,8 @@ from ._table import Metric, choose_metric, prepare
 
 # Strips per thread, so that small inputs still share out evenly.
 _LEAST_STRIPS = 8
+# Less work than this is not worth a call of its own, let alone a thread.
+_SMALLEST_PART_OF_TILE = 16
 
 
 def pairwise_dissimilarities(
@@ -75,7 +77,8 @@ def _allocate(*shape: int) -> np.ndarray:
 
 def _strips(points: Points, n_rows: int, n_columns: int, workers: Workers) -> list[slice]:
     even_share = -(-n_rows // (_LEAST_STRIPS * workers.n_threads))
-    return slices(n_rows, max(1, min(even_share, points.tile_side**2 // n_columns)))
+    most = points.tile_side**2 // n_columns
+    return slices(n_rows, max(1, min(even_share, most), most // _SMALLEST_PART_OF_TILE))
 
 
 def _rectangle(

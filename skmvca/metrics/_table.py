@@ -14,7 +14,7 @@ from ._arrays import as_numeric, row_chunks
 from ._callable import CallablePoints
 from ._levenshtein import StringPoints
 from ._library import LIBRARY_METRICS, LibraryPoints
-from ._minkowski import minkowski_points, norm_points
+from ._minkowski import NORMS, minkowski_points, norm_points
 from ._points import Points
 from ._precomputed import precomputed_points
 from ._sqrt_js import TransitionPoints, looks_like_transition_matrices
@@ -22,7 +22,6 @@ from ._tanimoto import jaccard_points, pack_bits, tanimoto_points
 
 Metric = str | Callable[..., float]
 
-_NORMS = ("euclidean", "sqeuclidean", "manhattan", "chebyshev", "cosine")
 _SYNONYMS = {"l2": "euclidean", "l1": "manhattan", "cityblock": "manhattan"}
 _BUILDERS: dict[str, Callable[..., Points]] = {
     "tanimoto": tanimoto_points,
@@ -30,7 +29,7 @@ _BUILDERS: dict[str, Callable[..., Points]] = {
     "levenshtein": StringPoints,
     "sqrt_js": TransitionPoints,
     "minkowski": minkowski_points,
-    **{name: partial(norm_points, name=name) for name in _NORMS},
+    **{name: partial(norm_points, name=name) for name in NORMS},
     **{synonym: partial(norm_points, name=name) for synonym, name in _SYNONYMS.items()},
     **{name: partial(LibraryPoints, name=name) for name in LIBRARY_METRICS},
 }
@@ -73,7 +72,8 @@ def choose_metric(X: Any) -> tuple[str, Any]:
     X = as_numeric(X, any_shape=True)
     if X.ndim > 2 or (X.ndim == 2 and not sparse.issparse(X) and looks_like_transition_matrices(X)):
         return "sqrt_js", X
-    X = as_numeric(X)
+    if X.ndim != 2:
+        X = as_numeric(X)
     if packed := pack_bits(X):
         return "tanimoto", packed
     return "tanimoto" if _holds_bits_or_sparse_counts(X) else "euclidean", X

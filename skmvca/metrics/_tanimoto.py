@@ -26,6 +26,7 @@ from ._groups import Groups
 from ._library import LibraryPoints
 from ._overlaps import OverlapPoints
 from ._points import Points
+from ._unary import in_unary
 
 # Wider bit vectors would not keep a tile in cache, and go the way of counts.
 _MOST_BITS = 16_384
@@ -41,7 +42,12 @@ def tanimoto_points(X: Any) -> Points:
         X = pack_bits(X) or X
     if isinstance(X, PackedBits) and X.n_bits <= _MOST_BITS:
         return BitPoints(X)
-    return CountPoints(_as_counts(X))
+    return _count_points(_as_counts(X))
+
+
+def _count_points(counts: sparse.csr_array) -> Points:
+    packed = in_unary(counts, _MOST_BITS)
+    return CountPoints(counts) if packed is None else UnaryPoints(packed, counts)
 
 
 def jaccard_points(X: Any, **params: Any) -> Points:
@@ -90,7 +96,7 @@ def _as_counts(X: Any) -> sparse.csr_array:
 
 
 class CountPoints(OverlapPoints):
-    """Non-negative counts, of any width."""
+    """Non-negative values, of any width and size."""
 
     bounded = True
 
@@ -99,7 +105,11 @@ class CountPoints(OverlapPoints):
         self._counts = counts
 
     def extended(self, X: Any) -> Points:
-        return CountPoints(stack_rows(self._counts, _as_counts(X)))
+        return _with_counts(self._counts, X)
+
+
+def _with_counts(counts: sparse.csr_array, X: Any) -> Points:
+    return _count_points(stack_rows(counts, _as_counts(X)))
 
 
 def _clipped_tanimoto(shared: np.ndarray, both: np.ndarray) -> np.ndarray:
@@ -133,7 +143,7 @@ class BitPoints(Points):
     def extended(self, X: Any) -> Points:
         packed = X if isinstance(X, PackedBits) else pack_bits(as_numeric(X))
         if packed is None:
-            return CountPoints(_as_counts(self._packed())).extended(X)
+            return _with_counts(_as_counts(self._packed()), X)
         check_width(packed.n_bits, self._n_bits)
         return BitPoints(PackedBits(np.vstack([self._packed().data, packed.data]), self._n_bits))
 
@@ -172,6 +182,17 @@ class BitPoints(Points):
         if len(groups.members) < _LEAST_MEMBERS_FOR_FLOORS * groups.n_groups:
             return None
         return BitFloors(self._bits, groups)
+
+
+class UnaryPoints(BitPoints):
+    """Small whole counts, compared as bits."""
+
+    def __init__(self, packed: PackedBits, counts: sparse.csr_array) -> None:
+        super().__init__(packed)
+        self._counts = counts
+
+    def extended(self, X: Any) -> Points:
+        return _with_counts(self._counts, X)
 
 
 class JaccardPoints(BitPoints):

@@ -17,7 +17,7 @@ from ._formulas import cost_to_union
 from ._merges import Merges
 
 _CELLS_PER_CALL = 2**24
-_MOST_FETCHED_MEMBERS = 256
+_MOST_FETCHED_MEMBERS = 512
 # The row of a cluster with this many times the mean number of members is too dear to drop.
 _LARGE = 4
 _N_ALIVE, _DEPTH, _NEXT_START = range(3)
