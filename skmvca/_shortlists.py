@@ -130,7 +130,7 @@ def _rank_best(lists: Candidates, values: np.ndarray, partners: np.ndarray) -> N
 
 
 @helper
-def _offer(lists: Candidates, row: int, value: float, partner: int) -> bool:
+def _offer(lists: Candidates, row: Any, value: float, partner: int) -> bool:
     if value <= lists.limits[row] and (
         value < lists.limits[row] or partner < lists.last_partners[row]
     ):

@@ -51,10 +51,12 @@ class BitFloors:
         # Two empty rows are at dissimilarity 0, so they share one extra bit.
         self._width = bits.n_bits + 1
         most, n_groups = len(bits.on) + groups.n_groups, groups.n_groups
-        entries = [np.empty(most, kind) for kind in (np.uint16, np.uint16, np.uint8)]
-        means = _Means(np.zeros(n_groups + 1, np.int64), *entries, *np.empty((2, n_groups), "f4"))
+        on, parts, levels = (np.empty(most, kind) for kind in (np.uint16, np.uint16, np.uint8))
+        units = np.empty((2, n_groups), np.float32)
+        means = _Means(np.zeros(n_groups + 1, np.int64), on, parts, levels, *units)
         _average_unit_rows(means, bits, groups, groups.sizes())
-        self._means = _Means(means.starts, *(a[: means.starts[-1]] for a in entries), *means[-2:])
+        used = slice(means.starts[-1])
+        self._means = means._replace(on=on[used], parts=parts[used], levels=levels[used])
 
     def __call__(self, down: slice, across: slice) -> np.ndarray:
         floors = scratch(np.float32, down.stop - down.start, across.stop - across.start)

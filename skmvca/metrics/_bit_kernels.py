@@ -102,9 +102,9 @@ def _load(tile: Tile, columns: Bits, first: int) -> int:
     for lane in range(n_lanes):
         start, total = np.uint64(columns.starts[first + lane]), columns.totals[first + lane]
         tile.totals[lane] = total
-        byte, flag = np.uint64(lane % ROW_BYTES), 1 << lane // ROW_BYTES
+        place, flag = np.uint64(lane % ROW_BYTES), 1 << lane // ROW_BYTES
         for position in range(start, start + total):
-            tile.transposed[columns.on[position], byte] |= flag
+            tile.transposed[columns.on[position], place] |= flag
     return n_lanes
 
 

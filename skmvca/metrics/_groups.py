@@ -86,8 +86,8 @@ def flush_sums(
         while column < np.uint64(len(owners)):
             sums[group, np.uint64(owners[column])] += weights[column] * by_column[column]
             column += np.uint64(_FLUSH_STRIDE)
-    for column in range(len(by_column)):
-        by_column[column] = 0.0
+    for lane in range(len(by_column)):
+        by_column[lane] = 0.0
 
 
 @allocating_kernel

@@ -30,8 +30,10 @@ class CostFloors(NamedTuple):
 
     def offer(self, down: slice, across: slice) -> Offer:
         """Return a function that offers a tile's floors to the lists of both of its sides."""
-        sides = [_Side(self.sizes[part], self.spreads[part]) for part in (down, across)]
-        return partial(_offer_floors, self.mean_squares(down, across), *sides, down == across)
+        rows, columns = (_Side(self.sizes[part], self.spreads[part]) for part in (down, across))
+        return partial(
+            _offer_floors, self.mean_squares(down, across), rows, columns, down == across
+        )
 
 
 @allocating_kernel
