@@ -2,20 +2,20 @@
 
 import os
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any, TypeVar
 
 import joblib
-from tqdm import tqdm
+
+from ._progress import Forecast, progress_bar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_BAR = "{desc}: {percentage:3.0f}%|{bar}| {remaining} left"
 _lane = threading.local()
 _cpu_count = cache(joblib.cpu_count)
 
@@ -38,8 +38,8 @@ class Workers:
 
     n_threads: int = 1
     verbose: bool = False
-    #: Follows each title of a progress bar, to place that step in the whole job.
-    stage: str = ""
+    #: Lets a progress bar add the time left in the job that its step is part of.
+    forecast: Forecast | None = None
 
     @classmethod
     def from_n_jobs(cls, n_jobs: int | None, verbose: bool = False) -> "Workers":
@@ -56,16 +56,11 @@ class Workers:
         """Return these workers, held to `n_threads`."""
         return replace(self, n_threads=min(self.n_threads, n_threads))
 
-    @contextmanager
-    def progress(self, title: str | None, total: int) -> Iterator[Callable[[], Any]]:
-        """Yield a function to call after each of `total` steps."""
-        if not (self.verbose and title):
-            yield lambda: None
-            return
-        # Without smoothing, the time left follows the mean rate rather than the last few steps.
-        title += self.stage
-        with tqdm(desc=title, total=total, leave=False, smoothing=0, bar_format=_BAR) as bar:
-            yield bar.update
+    def progress(self, title: str | None, total: int) -> AbstractContextManager[Callable[..., Any]]:
+        """Give a function to call after each of `total` steps, or with a number of them."""
+        if self.verbose and title:
+            return progress_bar(title, total, self.forecast)
+        return nullcontext(lambda n_steps=1: None)
 
     def map(
         self, task: Callable[[Item], Result], items: Sequence[Item], title: str | None = None

@@ -2,6 +2,8 @@
 
 import _thread
 import threading
+from functools import partialmethod
+from types import SimpleNamespace
 from unittest.mock import patch
 
 import joblib
@@ -9,14 +11,16 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 from distributed import Client, LocalCluster, WorkerPlugin, get_task_stream
+from tqdm import tqdm
 
-from skmvca import FingerprintTransformer, MinVarianceClustering, _remote, _tiles
+from skmvca import FingerprintTransformer, MinVarianceClustering, _progress, _remote, _tiles
 from skmvca._threads import Workers, check_cancelled
 from skmvca.cli import main
 from skmvca.datasets import load_solubility
 from skmvca.metrics import nearest_among, prepare
 from skmvca.ward import _clusters, _engine
 
+EAGER = partialmethod(tqdm.__init__, mininterval=0)
 RNG = np.random.default_rng(0)
 BITS = (RNG.random((400, 256)) < 0.1)[RNG.integers(400, size=9000)] ^ (
     RNG.random((9000, 256)) < 0.05
@@ -148,6 +152,24 @@ def test_the_cache_tells_callables_apart(tmp_path):
         for metric in (lambda a, b: abs(a - b), lambda a, b: 2 * abs(a - b))
     ]
     assert heights == [3, 6]
+
+
+def test_the_forecast_follows_the_mean_rate(monkeypatch):
+    clock = iter([100.0, 105.0, 130.0])
+    monkeypatch.setattr(_progress, "time", SimpleNamespace(monotonic=lambda: next(clock)))
+    forecast = _progress.Forecast("the tree")
+    forecast.begin(1.0, later=3.0)
+    assert forecast.seconds_left(0.5) == 35
+    forecast.begin(2.0, later=1.0)
+    assert forecast.seconds_left(1.0) == 10
+
+
+def test_progress_names_the_scan_and_the_whole_tree(monkeypatch, capsys):
+    monkeypatch.setattr(_progress, "tqdm", type("Eager", (tqdm,), {"__init__": EAGER}))
+    MinVarianceClustering(verbose=True).fit(BITS)
+    lines = capsys.readouterr().err.split("\r")
+    for title in ("Scan for neighbours", "Last scan"):
+        assert any(line.startswith(title) and "for the tree" in line for line in lines)
 
 
 def test_ctrl_c_stops_every_thread():

@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from rdkit import Chem, DataStructs
 from scipy import sparse
@@ -33,6 +33,37 @@ def test_tanimoto_of_any_width_and_density(width, density, x_count, y_count, for
     Y = (rng.random((4, width)) < density) * rng.integers(1, y_count + 1, (4, width))
     result = pairwise_dissimilarities(form(X), form(Y), metric="tanimoto")
     np.testing.assert_allclose(result, min_over_max(X, Y), atol=1e-15)
+
+
+@given(
+    st.sampled_from([3, 250, 2048, 16_384]),
+    st.sampled_from([0.02, 0.5, 2.0]),
+    st.sampled_from([2, 70, 600]),
+    st.sampled_from([1, 5, 24]),
+)
+@settings(max_examples=25)
+def test_nearest_bit_vectors_from_empty_to_full(width, density, n_rows, k):
+    rng = np.random.default_rng(width)
+    X = rng.random((n_rows, width), np.float32) < rng.uniform(0, density, (n_rows, 1))
+    X[::9], k = False, min(k, n_rows - 1)
+    shared = (X.astype(np.float32) @ X.T.astype(np.float32)).astype(float)
+    union = X.sum(axis=1)[:, None] + X.sum(axis=1) - shared
+    expected = (union - shared) / np.maximum(union, 1)
+    np.testing.assert_array_equal(pairwise_dissimilarities(X, metric="tanimoto"), expected)
+    np.fill_diagonal(expected, np.inf)
+    points, _ = prepare(X, "tanimoto", None, Workers())
+    found = nearest_among(points, np.arange(n_rows), k, Workers(2))
+    np.testing.assert_array_equal(found.partners[:, ::-1], expected.argsort(stable=True)[:, :k])
+
+
+@pytest.mark.parametrize("highest", [3, 40, 20_000])
+@pytest.mark.parametrize("fraction", [0, 0.5])
+def test_counts_predict_rows_with_higher_counts(highest, fraction):
+    X = RNG.integers(4, size=(30, 40)) * (RNG.random((30, 40)) < 0.2)
+    Y = (RNG.integers(highest, size=(5, 40)) + fraction) * (RNG.random((5, 40)) < 0.2)
+    model = MinVarianceClustering(3, metric="tanimoto", linkage="average").fit(X)
+    means = [min_over_max(Y, X[model.labels_ == label]).mean(axis=1) for label in range(3)]
+    np.testing.assert_allclose(model.merge_costs(Y), np.transpose(means))
 
 
 def test_tanimoto_is_rdkits():
@@ -135,6 +166,7 @@ def test_jensen_shannon_of_nearly_equal_rows():
         (["CC", None], "auto", "row 1"),
         ([Chem.MolFromSmiles("C")], "auto", "FingerprintTransformer"),
         ("CCO", "auto", "one string"),
+        (pd.DataFrame({"id": ["a"], "smiles": ["C"], "y": [1]}), "auto", "'id' and 'smiles'"),
         (["CC", "CO"], "tanimoto", "FingerprintTransformer"),
         ([1, 2], lambda a, b: a - b, "returned -1.0 for rows 0 and 1"),
         ([[1.0]], "euclid", "one of"),

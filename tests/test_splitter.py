@@ -193,6 +193,13 @@ def test_many_tasks_with_missing_labels():
         assert_spanned(strata, folds)
 
 
+@quiet
+def test_the_labelled_rows_of_a_sparse_target_follow_the_sizes():
+    y = np.where([smiles.count("Cl") > 1 for smiles in SMILES], LOG_S, np.nan)
+    labelled = [np.isfinite(y[rows]).sum() for rows in cluster_split(SMILES, y)]
+    np.testing.assert_allclose(labelled, np.multiply([0.8, 0.1, 0.1], sum(labelled)), 0.15, 1)
+
+
 def test_stratify():
     folds = folds_of(SMILES, LOG_S, stratify=True)
     assert (pd.Series(LOG_S).groupby(folds).mean() - LOG_S.mean()).abs().max() <= 0.2 * LOG_S.std()

@@ -105,17 +105,30 @@ def test_fingerprints_replay_and_ignore_the_thread_count(bits):
     np.testing.assert_array_equal(tree, scanned(bits, "tanimoto", Plan(40), n_threads=3))
 
 
-def test_floors_never_exceed_the_mean_squares(bits):
-    X = np.vstack([np.zeros((3, 2048)), np.ones((2, 2048)), bits[:595]])
-    points, _ = prepare(X, "tanimoto", None, Workers())
+@pytest.mark.parametrize("noise", [0, 0.4])
+def test_floors_never_exceed_the_mean_squares(bits, noise):
     rng = np.random.default_rng(0)
-    labels = np.concatenate([np.arange(100), rng.integers(10, 100, 500)])
+    noisy = np.maximum(bits[:595], rng.random((595, 2048)) < noise)
+    X = np.vstack([np.zeros((3, 2048)), np.ones((2, 2048)), noisy])
+    points, _ = prepare(X, "tanimoto", None, Workers())
+    labels = np.concatenate([np.arange(150), rng.integers(10, 150, 450)])
     groups = Groups.from_labels(labels, np.arange(600), rng.uniform(0.1, 5, 600))
-    everything = slice(0, 100)
+    everything = slice(0, 150)
     means = points.group_sums(groups, groups) / np.outer(groups.sizes(), groups.sizes())
     floors = points.mean_square_floors(groups)(everything, everything)
     assert (floors <= means).all()
     assert np.median(floors[10:] / means[10:]) > 0.9
+
+
+def test_floors_hold_where_they_are_tight():
+    # Rows of equal length that share two thirds of their bits lie on the bound.
+    for length in (3, 45, 300, 3000):
+        X = np.zeros((4, 4096))
+        X[:2, :length] = X[2:, length // 3 : length // 3 + length] = 1
+        points, _ = prepare(X, "tanimoto", None, Workers())
+        groups = Groups.from_labels(np.array([0, 0, 1, 1]), np.arange(4), np.ones(4))
+        floor = points.mean_square_floors(groups)(slice(0, 1), slice(1, 2)).item()
+        assert 0.15 < floor <= 0.25
 
 
 def test_drug_like_molecules_replay_in_any_row_order(data_dir):

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.utils import check_array
 
-from .._columns import as_sequence, is_column_of_objects
+from .._columns import as_sequence, holds_text, is_column_of_objects
 from .._threads import slices
 from .._validation import name_rows
 
@@ -22,14 +22,17 @@ def as_numeric(X: Any, *, any_shape: bool = False) -> Any:
             raise ValueError("X holds RDKit structures. Put a FingerprintTransformer first.")
         elif np.ndim(items[0]):
             X = items
-    return check_array(
-        X,
-        accept_sparse="csr",
-        ensure_all_finite=False,
-        ensure_2d=not any_shape,
-        allow_nd=any_shape,
-        input_name="X",
-    )
+    shapes = {"ensure_2d": not any_shape, "allow_nd": any_shape}
+    try:
+        return check_array(X, "csr", ensure_all_finite=False, input_name="X", **shapes)
+    except ValueError as error:
+        columns = X.items() if hasattr(X, "columns") and hasattr(X, "items") else ()
+        if texts := [repr(name) for name, column in columns if holds_text(column)]:
+            raise ValueError(
+                f"X has text in {name_rows(texts, 'column')}. Pass the one column of structures "
+                "or strings, or else only numbers."
+            ) from error
+        raise
 
 
 def row_chunks(X: Any) -> list[slice]:

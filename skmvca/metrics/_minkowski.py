@@ -139,6 +139,9 @@ class DenseNormPoints(Points):
         _fold_pairs(out, self._X, rows, columns, self._fold)
         return _finish(self._name, out)
 
+    def scan_work(self, share: float, *, exact: bool) -> float:
+        return share**2 if self._name == "euclidean" else 1.0
+
     def centroids(self, groups: Groups) -> Points | None:
         if self._name != "euclidean":
             return None

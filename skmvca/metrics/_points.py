@@ -94,6 +94,10 @@ class Points(ABC):
         """
         return None
 
+    def scan_work(self, share: float, *, exact: bool) -> float:
+        """Estimate a scan of `share` as many groups as rows, as a multiple of a scan of the rows."""
+        return 1.0
+
     def centroids(self, groups: Groups) -> "Points | None":
         """Return the groups' centres of mass, if the dissimilarity is a Euclidean distance."""
         return None

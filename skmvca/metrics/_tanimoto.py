@@ -33,6 +33,7 @@ _MOST_BITS = 16_384
 _ROWS_PER_CHUNK = 4096
 # Floors pay once groups have this many members on average.
 _LEAST_MEMBERS_FOR_FLOORS = 2
+_SUMS_OVER_FIRST_SCAN = 1.6
 
 
 def tanimoto_points(X: Any) -> Points:
@@ -182,6 +183,10 @@ class BitPoints(Points):
         if len(groups.members) < _LEAST_MEMBERS_FOR_FLOORS * groups.n_groups:
             return None
         return BitFloors(self._bits, groups)
+
+    def scan_work(self, share: float, *, exact: bool) -> float:
+        # The first scan divides for few pairs only. Floors get fewer, but each gets longer.
+        return _SUMS_OVER_FIRST_SCAN * (1.0 if exact else share)
 
 
 class UnaryPoints(BitPoints):

@@ -22,13 +22,20 @@ class Task:
     codes: np.ndarray | None = None
     classes: tuple[Any, ...] = ()
 
+    def labelled_rows(self) -> np.ndarray:
+        """Return the rows whose label is known."""
+        if self.codes is not None:
+            return np.flatnonzero(self.codes >= 0)
+        assert self.values is not None
+        return np.flatnonzero(~np.isnan(self.values))
+
     def strata(self) -> dict[str, np.ndarray]:
         """Return the rows of each class, or of each quartile, by name."""
         if self.codes is not None:
             names = [f"class {label!r} of {self.name}" for label in self.classes]
             return {name: np.flatnonzero(self.codes == code) for code, name in enumerate(names)}
         assert self.values is not None
-        known = np.flatnonzero(~np.isnan(self.values))
+        known = self.labelled_rows()
         edges = np.quantile(self.values[known], [0.25, 0.5, 0.75])
         # Labels that lie on an edge may be counted either way, so both readings are spanned.
         lower = np.searchsorted(edges, self.values[known], "left")

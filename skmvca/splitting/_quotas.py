@@ -19,6 +19,8 @@ _LEAST_OF_FAIR_SHARE = (1 + _SIZE_TOLERANCE) / 3
 # Where a part overlaps an earlier repeat's by more than so much of the way from chance to identity,
 # each further row counts as so many leaked ones.
 _OVERLAP_WEIGHTS = {0.35: 0.3, 0.7: 3.0}
+# Each labelled row by which a part misses its share by more than so much counts as so many leaked.
+_LABELLED_TOLERANCE, _LABELLED_WEIGHT = 0.15, 3.0
 _ROUNDING = 1e-9
 
 
@@ -33,7 +35,7 @@ class Quotas:
     #: Of shape (n_parts, n_columns).
     least: np.ndarray
     kinds: np.ndarray
-    #: Of the columns that are no wishes, which come first.
+    #: Of the first columns, which include all that are no wishes.
     names: tuple[str, ...]
 
     def unmet(self, parts: np.ndarray) -> list[str]:
@@ -110,6 +112,15 @@ def make_quotas(
             for sign in (1, -1):
                 amounts = np.rint((_MOST_MEAN_SHIFT + sign * scores[rows]) * UNIT)
                 columns.append((name, rows, amounts, np.zeros(len(targets))))
+    kinds = [SIZE] + [LABEL] * (len(columns) - 1)
+    for task in tasks:
+        if len(rows := task.labelled_rows()) < n_rows:
+            # The rows that a model of this task sees should follow the sizes too.
+            fair, price = targets / n_rows * len(rows), round(_LABELLED_WEIGHT * UNIT)
+            for sign in (1, -1):
+                least = price * np.floor(sign * fair - _LABELLED_TOLERANCE * fair)
+                columns.append((task.name, rows, np.full(len(rows), sign * price), least))
+                kinds.append(WISH)
     names, all_rows, all_amounts, minima = zip(*columns, strict=True)
     cells = (
         leaf_of_row[np.concatenate(all_rows)],
@@ -120,5 +131,4 @@ def make_quotas(
     if (left_over := n_rows - targets.sum()) > 0.5:
         least = np.vstack([least, -abs(matrix).sum(axis=0)])
         targets, most = np.append(targets, left_over), np.append(most, n_rows)
-    kinds = np.array([SIZE] + [LABEL] * (len(columns) - 1))
-    return Quotas(targets, most, matrix, least, kinds, names)
+    return Quotas(targets, most, matrix, least, np.array(kinds), names)

@@ -76,9 +76,11 @@ def finish_on_matrix(costs: np.ndarray, sizes: np.ndarray) -> Merges:
 def finish_on_rows(clusters: Clusters, n_rows: int, workers: Workers) -> Merges:
     """Merge all clusters, storing at most `n_rows` rows of costs; it takes at least four."""
     chain = _Chain.start(np.empty((n_rows, len(clusters))), clusters.sizes)
-    while chain.tally[_N_ALIVE] > 1:
-        if _advance(chain):
-            _fetch(chain, clusters.after(chain.merges()), workers)
+    with workers.progress("Last merges", len(clusters) - 1) as advance:
+        while (n_alive := chain.tally[_N_ALIVE]) > 1:
+            if _advance(chain):
+                _fetch(chain, clusters.after(chain.merges()), workers)
+            advance(int(n_alive - chain.tally[_N_ALIVE]))
     return chain.merges()
 
 

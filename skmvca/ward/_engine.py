@@ -1,6 +1,5 @@
 """Choose and run the stages that build a tree. Every choice follows from the data alone."""
 
-import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -9,6 +8,7 @@ from typing import Any
 import fastcluster
 import numpy as np
 
+from .._progress import Forecast
 from .._shortlists import NO_PARTNER, Shortlists
 from .._threads import Workers
 from .._validation import check_fits_in_memory
@@ -68,6 +68,7 @@ class WardEngine:
         self._points, self._rows, self._weights = points, rows, weights
         self._workers, self._remember = workers, remember
         self._plan = plan or Plan.for_rows(len(rows), points.costly)
+        self._forecast = Forecast("the tree")
 
     @cached_property
     def source(self) -> tuple[Points, np.ndarray]:
@@ -82,8 +83,11 @@ class WardEngine:
     def neighbours(self) -> Shortlists:
         """Each row's nearest others by plain dissimilarity."""
         k = min(self._plan.n_partners, len(self._rows) - 1)
-        workers = self._before(len(self._rows))
-        return self._remember("neighbours", lambda: nearest_among(*self.source, k, workers))
+
+        def scan() -> Shortlists:
+            return nearest_among(*self.source, k, self._forecasting(1.0, len(self._rows) / 2))
+
+        return self._remember("neighbours", scan)
 
     def ward(self) -> Merges:
         """Return all merges by Ward's rule, in rising order."""
@@ -137,17 +141,23 @@ class WardEngine:
             scanning = by_floors or not exact
             enough = plan.most_after_floors if by_floors and not exact else plan.most_in_matrix
         if len(clusters) <= plan.most_in_matrix:
-            last = finish_on_matrix(clusters.cost_matrix(self._workers), clusters.sizes)
+            workers = self._forecasting(self._work(len(clusters), exact=True), 0)
+            last = finish_on_matrix(clusters.cost_matrix(workers), clusters.sizes)
         else:
             n_rows = max(4, plan.most_in_matrix**2 // len(clusters))
             last = finish_on_rows(clusters, n_rows, self._workers)
         return merges.followed_by(last, clusters.nodes)
 
-    def _before(self, n_clusters: int) -> Workers:
-        """Return workers whose progress says how many scans, each about halving, are to follow."""
-        n_scans = math.ceil(math.log2(n_clusters / self._plan.most_in_matrix))
-        stage = f" (about {n_scans} more to follow)" if n_scans > 0 else ""
-        return replace(self._workers, stage=stage)
+    def _forecasting(self, work: float, n_left: float) -> Workers:
+        """Begin a scan that should leave `n_left` clusters, each further scan halving them."""
+        later = 0.0
+        while n_left > self._plan.most_in_matrix:
+            later, n_left = later + self._work(n_left, exact=False), n_left / 2
+        self._forecast.begin(work, later + (self._work(n_left, exact=True) if n_left else 0))
+        return replace(self._workers, forecast=self._forecast)
+
+    def _work(self, n_clusters: float, *, exact: bool) -> float:
+        return self.source[0].scan_work(n_clusters / len(self._rows), exact=exact)
 
     def _stalled(self, made: Merges) -> bool:
         return len(made.costs) <= self._plan.least_merged * made.n_leaves
@@ -170,9 +180,8 @@ class WardEngine:
         # The lists may take the first scan's memory, but should stay a small part of a row.
         fewest, n_clusters = self._plan.n_partners, len(clusters)
         k = max(min(fewest * len(self._rows) // n_clusters, n_clusters // 64, 512), fewest)
-        lists, exact = clusters.cheapest_partners(
-            min(k, n_clusters - 1), by_floors, self._before(n_clusters)
-        )
+        workers = self._forecasting(self._work(n_clusters, exact=not by_floors), n_clusters / 2)
+        lists, exact = clusters.cheapest_partners(min(k, n_clusters - 1), by_floors, workers)
         return merge_on_lists(clusters, _filled(lists), exact, self._workers), exact
 
 

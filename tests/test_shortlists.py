@@ -1,0 +1,30 @@
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+
+from skmvca._shortlists import NO_PARTNER, Candidates, offer_entries
+from skmvca._threads import Workers
+
+
+@given(
+    st.integers(1, 40),
+    st.integers(1, 400),
+    st.sampled_from([1, 3, 1000]),
+    st.sampled_from([np.inf, 1.0]),
+    st.sampled_from(["rising", "falling", "shuffled"]),
+)
+def test_the_best_entries_are_kept_in_any_order(k, n_offered, n_values, limit, order):
+    rng = np.random.default_rng(n_offered)
+    values = rng.integers(n_values, size=n_offered).astype(float)
+    rising = np.argsort(values, kind="stable").astype(np.int32)
+    offered = {
+        "rising": rising,
+        "falling": rising[::-1].copy(),
+        "shuffled": rng.permutation(rising),
+    }
+    lists = Candidates.empty(1, k, limit)
+    offer_entries(lists, np.array([n_offered], np.int32), values[offered[order]], offered[order])
+    best = lists.best(Workers())
+    kept = rising[values[rising] <= limit][:k].tolist()
+    assert best.partners[0, ::-1].tolist() == kept + [NO_PARTNER] * (k - len(kept))
+    assert best.limits[0] == (values[kept[-1]] if len(kept) == k else limit)
