@@ -1,3 +1,5 @@
+from unittest.mock import create_autospec
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -14,13 +16,15 @@ from skmvca._threads import Workers
 from skmvca.datasets import load_solubility
 from skmvca.metrics import Groups, prepare
 from skmvca.ward import Plan, WardEngine
+from skmvca.ward._clusters import Clusters
 
+STORE = Clusters.as_stored_points
 plans = st.builds(
     Plan,
     most_in_matrix=st.integers(1, 6),
     n_partners=st.integers(1, 6),
     least_merged=st.sampled_from([0.0, 0.15, 1.0]),
-    most_stored=st.sampled_from([0, 1000]),
+    most_stored=st.sampled_from([0, 12, 1000]),
 )
 
 
@@ -117,7 +121,7 @@ def test_floors_never_exceed_the_mean_squares(bits, noise):
     means = points.group_sums(groups, groups) / np.outer(groups.sizes(), groups.sizes())
     floors = points.mean_square_floors(groups)(everything, everything)
     assert (floors <= means).all()
-    assert np.median(floors[10:] / means[10:]) > 0.9
+    assert np.median(floors[10:]) > 0.9 * np.median(means[10:])
 
 
 def test_floors_hold_where_they_are_tight():
@@ -129,6 +133,18 @@ def test_floors_hold_where_they_are_tight():
         groups = Groups.from_labels(np.array([0, 0, 1, 1]), np.arange(4), np.ones(4))
         floor = points.mean_square_floors(groups)(slice(0, 1), slice(1, 2)).item()
         assert 0.15 < floor <= 0.25
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+def test_a_costly_metric_is_stored_once_the_clusters_are_few(weighted, monkeypatch):
+    smiles = np.unique(load_solubility().data)[::2]
+    weights = np.arange(len(smiles)) % 3 + 1.0 if weighted else np.ones(len(smiles))
+    monkeypatch.setattr(
+        Clusters, "as_stored_points", spy := create_autospec(STORE, side_effect=STORE)
+    )
+    tree = scanned(smiles, "levenshtein", Plan(20, most_stored=400), weights)
+    assert spy.call_count == 1
+    replay(tree, pairwise_dissimilarities(smiles), weights)
 
 
 def test_drug_like_molecules_replay_in_any_row_order(data_dir):

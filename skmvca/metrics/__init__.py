@@ -12,7 +12,7 @@ from ._scans import (
     paired_sums,
 )
 from ._sqrt_js import TransitionPoints, check_state_weights
-from ._stored import StoredPoints
+from ._stored import StoredPoints, condensed_offsets
 from ._table import Metric, prepare
 
 __all__ = [
@@ -24,6 +24,7 @@ __all__ = [
     "TransitionPoints",
     "check_state_weights",
     "condensed_matrix",
+    "condensed_offsets",
     "map_queries",
     "nearest_among",
     "nearest_between",

@@ -95,7 +95,7 @@ class Points(ABC):
         return None
 
     def scan_work(self, share: float, *, exact: bool) -> float:
-        """Estimate a scan of `share` as many groups as rows, as a multiple of a scan of the rows."""
+        """Estimate the time to scan `share` as many groups as rows, where the rows take 1."""
         return 1.0
 
     def centroids(self, groups: Groups) -> "Points | None":

@@ -1,5 +1,6 @@
 """The clusters at one stage of the work, and scans over their pairs."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from itertools import combinations_with_replacement
@@ -12,7 +13,7 @@ from .._remote import for_each
 from .._shortlists import Candidates, Shortlists, offer_block
 from .._threads import Workers, slices
 from .._tiles import Offer, fill_lists
-from ..metrics import Groups, Points, runs_within, starts_of
+from ..metrics import Groups, Points, StoredPoints, condensed_offsets, runs_within, starts_of
 from ._floors import CostFloors
 from ._formulas import cost_from_sum
 from ._merges import Merges
@@ -93,15 +94,32 @@ class Clusters:
 
     def cost_matrix(self, workers: Workers) -> np.ndarray:
         """Return the cost of every pair. The diagonal means nothing."""
-        matrix, stripes = np.empty((len(self), len(self))), self._stripes()
-        tiles = list(combinations_with_replacement(stripes, 2))
+        matrix = np.empty((len(self), len(self)))
 
         def fill(tile: tuple[slice, slice], costs: np.ndarray) -> None:
             matrix[tile[::-1]] = costs.T
             matrix[tile] = costs
 
-        for_each(self._exact_costs, tiles, fill, *self._run_on(workers), "Last scan")
+        self._visit_costs(fill, workers)
         return matrix
+
+    def as_stored_points(self, workers: Workers) -> StoredPoints:
+        """Return single points that, weighted by the sizes, have these clusters' costs."""
+        n_clusters, halves = len(self), 0.5 / self.sizes
+        condensed = np.empty(n_clusters * (n_clusters - 1) // 2)
+        offsets = condensed_offsets(n_clusters)
+
+        def fill(tile: tuple[slice, slice], costs: np.ndarray) -> None:
+            rows, columns = np.ogrid[tile]
+            squares, upper = costs * (halves[rows] + halves[columns]), rows < columns
+            condensed[(offsets[rows] + columns)[upper]] = np.sqrt(np.maximum(squares[upper], 0))
+
+        self._visit_costs(fill, workers)
+        return StoredPoints(condensed, n_clusters)
+
+    def _visit_costs(self, visit: Callable[[Any, np.ndarray], None], workers: Workers) -> None:
+        tiles = list(combinations_with_replacement(self._stripes(), 2))
+        for_each(self._exact_costs, tiles, visit, *self._run_on(workers), "Last scan")
 
     def cost_rows(self, chosen: np.ndarray, workers: Workers) -> np.ndarray:
         """Return the costs from the `chosen` clusters to all. A cost to itself means nothing."""

@@ -22,7 +22,6 @@ from ._merges import Merges
 #: Returns the result of a named stage, from a cache or by running it.
 Remember = Callable[[str, Callable[[], Any]], Any]
 
-_LARGEST_MATRIX = 16_000
 _TOO_LARGE = "The squares of these dissimilarities overflow. Scale the data or the weights down."
 
 
@@ -36,16 +35,13 @@ class Plan:
     n_partners: int = 24
     #: Scans stop once one merges a smaller share of the clusters than this.
     least_merged: float = 0.15
-    #: A costly metric is computed once and stored up to this many rows (2.1 GB).
+    #: A costly metric is computed once and stored for up to this many rows or clusters (2.1 GB).
     most_stored: int = 23_000
 
     @classmethod
-    def for_rows(cls, n_rows: int, costly: bool) -> "Plan":
+    def for_rows(cls, n_rows: int) -> "Plan":
         """Let the final matrix grow as n^(2/3), from 32 MB to 2.1 GB at a million rows."""
-        if costly and n_rows > cls.most_stored:
-            # The memory that would have held the metric saves whole scans instead.
-            return cls(_LARGEST_MATRIX)
-        return cls(min(max(2000, round(165 * n_rows ** (1 / 3))), _LARGEST_MATRIX))
+        return cls(min(max(2000, round(165 * n_rows ** (1 / 3))), 16_000))
 
     @property
     def most_after_floors(self) -> int:
@@ -67,7 +63,7 @@ class WardEngine:
     ) -> None:
         self._points, self._rows, self._weights = points, rows, weights
         self._workers, self._remember = workers, remember
-        self._plan = plan or Plan.for_rows(len(rows), points.costly)
+        self._plan = plan or Plan.for_rows(len(rows))
         self._forecast = Forecast("the tree")
 
     @cached_property
@@ -132,26 +128,36 @@ class WardEngine:
         clusters, by_floors = leaves.after(merges), True
         # With equal weights the first scan's bounds were exact, so another would do no better.
         scanning = np.ptp(self._weights) > 0 or not self._stalled(merges)
-        enough = plan.most_in_matrix
+        enough = self._most_for_last_scan
         while scanning and len(clusters) > enough:
             name = f"merges of {len(clusters)} by {'floors' if by_floors else 'sums'}"
             made, exact = self._remember(name, partial(self._scan, clusters, by_floors))
             merges = merges.followed_by(made, clusters.nodes)
             clusters, by_floors = leaves.after(merges), not self._stalled(made)
             scanning = by_floors or not exact
-            enough = plan.most_after_floors if by_floors and not exact else plan.most_in_matrix
-        if len(clusters) <= plan.most_in_matrix:
-            workers = self._forecasting(self._work(len(clusters), exact=True), 0)
-            last = finish_on_matrix(clusters.cost_matrix(workers), clusters.sizes)
-        else:
-            n_rows = max(4, plan.most_in_matrix**2 // len(clusters))
-            last = finish_on_rows(clusters, n_rows, self._workers)
-        return merges.followed_by(last, clusters.nodes)
+            enough = plan.most_after_floors if by_floors and not exact else self._most_for_last_scan
+        return merges.followed_by(self._finish(clusters), clusters.nodes)
+
+    @property
+    def _most_for_last_scan(self) -> int:
+        plan = self._plan
+        return max(plan.most_in_matrix, plan.most_stored if self.source[0].costly else 0)
+
+    def _finish(self, clusters: Clusters) -> Merges:
+        plan, n_clusters = self._plan, len(clusters)
+        if n_clusters > self._most_for_last_scan:
+            n_rows = max(4, plan.most_in_matrix**2 // n_clusters)
+            return finish_on_rows(clusters, n_rows, self._workers)
+        workers = self._forecasting(self._work(n_clusters, exact=True), 0)
+        if n_clusters <= plan.most_in_matrix:
+            return finish_on_matrix(clusters.cost_matrix(workers), clusters.sizes)
+        stored = clusters.as_stored_points(workers), np.arange(n_clusters), clusters.sizes
+        return WardEngine(*stored, self._workers, plan=plan).ward()
 
     def _forecasting(self, work: float, n_left: float) -> Workers:
         """Begin a scan that should leave `n_left` clusters, each further scan halving them."""
         later = 0.0
-        while n_left > self._plan.most_in_matrix:
+        while n_left > self._most_for_last_scan:
             later, n_left = later + self._work(n_left, exact=False), n_left / 2
         self._forecast.begin(work, later + (self._work(n_left, exact=True) if n_left else 0))
         return replace(self._workers, forecast=self._forecast)

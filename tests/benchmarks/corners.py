@@ -1,6 +1,7 @@
 """Every other feature, on ChEMBL molecules and patent reactions, beside the plain way to it."""
 
 import io
+import subprocess
 import sys
 import tempfile
 import warnings
@@ -14,8 +15,10 @@ from matplotlib import pyplot
 from rapidfuzz import process
 from rapidfuzz.distance import Indel
 from rdkit import Chem, rdBase
+from rdkit.Chem import rdFingerprintGenerator
 from scipy.spatial.distance import pdist, squareform
 from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import make_pipeline
 
 import skmvca
 from skmvca import ClusterGroupSplitter, FingerprintTransformer, MinVarianceClustering, plot, report
@@ -26,6 +29,10 @@ MOST_ROWS_FOR_A_MATRIX = 5000
 
 def gap(a, b):
     return abs(a - b)
+
+
+def by_loop(X):
+    return np.array([gap(a, b) for i, a in enumerate(X) for b in X[i + 1 :]])
 
 
 def count_tanimoto(counts):
@@ -64,14 +71,8 @@ def jobs(n):
     for metric in ("cityblock", "cosine", "correlation"):
         yield fit(f"64 features, {metric}", vectors, lambda X, m=metric: pdist(X, m), metric=metric)
     yield fit("SMILES, `levenshtein`", smiles, indel)
-    if n <= MOST_ROWS_FOR_A_MATRIX:
-        yield fit("Reaction SMILES, `levenshtein`", reactions, indel)
-        numbers = vectors[:, 0].tolist()
-
-        def by_loop(X):
-            return np.array([gap(a, b) for i, a in enumerate(X) for b in X[i + 1 :]])
-
-        yield fit("A callable", numbers, by_loop, metric=gap)
+    yield fit("Reaction SMILES, `levenshtein`", reactions, indel)
+    yield fit("A callable", vectors[:, 0].tolist(), by_loop, metric=gap)
 
     model, new = MinVarianceClustering(25).fit(bits), bits[: n // 5, ::-1].copy()
 
@@ -103,6 +104,27 @@ def jobs(n):
     yield "`cluster_sample`, 2%", lambda: skmvca.cluster_sample(bits, n // 50), None
     yield "`cluster_stability`", lambda: skmvca.cluster_stability(model, bits), None
     yield from pictures_and_files(model, smiles)
+    yield from from_smiles(smiles)
+
+
+def from_smiles(smiles):
+    pipeline = make_pipeline(FingerprintTransformer(on_error="ignore"), MinVarianceClustering(25))
+
+    def by_rdkit():
+        generator = rdFingerprintGenerator.GetMorganGenerator(radius=2)
+        molecules = filter(None, map(Chem.MolFromSmiles, smiles))
+        bits = np.array([generator.GetFingerprintAsNumPy(m) for m in molecules], np.float32)
+        return ward(condensed_tanimoto(bits))
+
+    yield "Pipeline from SMILES", lambda: pipeline.fit(smiles), by_rdkit
+    with tempfile.TemporaryDirectory() as folder:
+        path, output = f"{folder}/a.csv", ["-o", f"{folder}/out.csv"]
+        pd.DataFrame({"smiles": smiles, "set": np.arange(len(smiles)) % 5}).to_csv(path)
+        commands = {"cluster": output, "split": output, "audit": ["-c", "set"]}
+        for name, options in (commands | {"sample": [*output, "-n", "50"]}).items():
+            command = [sys.executable, "-m", "skmvca", name, path, *options]
+            run = partial(subprocess.run, command, check=True, capture_output=True)
+            yield f"`skmvca {name}`", run, None
 
 
 def pictures_and_files(model, smiles):
@@ -142,14 +164,14 @@ def main(sizes=(100, 5000, 50_000)):
     cells = {}
     for n in sizes:
         for title, ours, plain in jobs(n):
-            repeats = 2 if n <= MOST_ROWS_FOR_A_MATRIX else 1
-            cells[title, n] = f"{seconds(ours, repeats):.3g}"
-            if plain and n <= MOST_ROWS_FOR_A_MATRIX:
-                cells[title, n] += f" ({seconds(plain):.2g})"
+            cells[title, n] = f"{seconds(ours):.3g}"
+            if n <= MOST_ROWS_FOR_A_MATRIX:
+                cells[title, n] += f" / {seconds(ours, 2):.2g}"
+                cells[title, n] += f" ({seconds(plain, 2):.2g})" if plain else ""
             print(title, n, cells[title, n], file=sys.stderr)
-    print_header("Seconds (the plain way)", *[f"{n:,} rows" for n in sizes])
+    print_header("First / warm seconds (the plain way)", *[f"{n:,} rows" for n in sizes])
     for title in dict.fromkeys(title for title, _ in cells):
-        print_row(title, *[cells.get((title, n), "") for n in sizes])
+        print_row(title, *[cells[title, n] for n in sizes])
 
 
 if __name__ == "__main__":

@@ -3,11 +3,13 @@
 import os
 import subprocess
 import sys
+import tempfile
 from importlib.util import find_spec
 from pathlib import Path
 
 SCRIPTS = (
-    "clustering splitting dynamics fingerprints sampling first_call corners scaling peers million"
+    "clustering splitting dynamics fingerprints sampling first_call corners kernels scaling peers "
+    "million"
 )
 PEERS = {"fingerprints": ["skfp"], "peers": ["chalcedon", "bblean"]}
 
@@ -17,7 +19,10 @@ for name in sys.argv[1:] or SCRIPTS.split():
     print(f"\n## {name}", flush=True)
     if missing := [peer for peer in PEERS.get(name, []) if not find_spec(peer)]:
         print(f"Skipped: cannot import {' or '.join(missing)}.")
-    else:
+        continue
+    with tempfile.TemporaryDirectory() as empty:
+        # `corners` also times first calls, so it starts with nothing compiled.
+        own = environment | ({"NUMBA_CACHE_DIR": empty} if name == "corners" else {})
         subprocess.run(
-            [sys.executable, Path(__file__).with_name(f"{name}.py")], env=environment, check=True
+            [sys.executable, Path(__file__).with_name(f"{name}.py")], env=own, check=True
         )

@@ -1,4 +1,4 @@
-"""The scans against the bare kernel, AVX2 alone, Dask, and what landmarks lose."""
+"""AVX2 alone, Dask, and what landmarks lose."""
 
 import os
 import subprocess
@@ -7,7 +7,6 @@ import warnings
 from pathlib import Path
 
 import joblib
-import numba
 import numpy as np
 from clustering import N, fingerprints, fit_seconds, reference_seconds
 from distributed import Client
@@ -16,53 +15,12 @@ from harness import print_header, print_row, seconds
 from skmvca import ClusterGroupSplitter, MinVarianceClustering, leakage_report
 from skmvca._assignment import sums_within
 from skmvca._threads import Workers
-from skmvca._tree import Leaves
-from skmvca.metrics import Groups, nearest_among, prepare
-from skmvca.metrics import _bit_kernels as kernels
+from skmvca.metrics import Groups, prepare
 
 HASWELL = {
     "NUMBA_CPU_NAME": "haswell",
     "NUMBA_CPU_FEATURES": "+avx,+avx2,+bmi,+bmi2,+fma,+lzcnt,+popcnt,+sse4.1,+sse4.2",
 }
-
-
-@numba.njit(nogil=True)
-def count_only(bits, tile, rows, columns):
-    """Count the same rows against one tile again and again, so that all stays in cache."""
-    kernels._load(tile, bits, columns)
-    checksum = 0
-    for _ in range(50):
-        for row in rows:
-            kernels._count_shared(tile, bits, row, columns)
-            checksum += tile.shared[0]
-    return checksum
-
-
-def compare_with_bare_kernel(bits):
-    workers = Workers.from_n_jobs(None)
-    points, _ = prepare(bits, "tanimoto", None, workers)
-    rows = Leaves.distinct(points).rows
-    some, tiles = rows[-2000:], np.split(rows[: 256 * 100], 100)
-
-    def bare():
-        workers.map(lambda columns: count_only(points._bits, points._tile(), some, columns), tiles)
-
-    groups = Groups.from_labels(np.arange(len(rows)) // 20, rows, np.ones(len(rows)))
-    parts = [groups.part(slice(first, first + 100)) for first in range(0, 3000, 100)]
-
-    def last_scan():
-        workers.map(lambda left: [points.group_sums(left, right) for right in parts], parts)
-
-    rates = {
-        "Bare kernel: shared bits only": 50 * len(some) * 25_600 / seconds(bare, 3),
-        "First scan": len(rows) ** 2
-        / 2
-        / seconds(lambda: nearest_among(points, rows, 24, workers)),
-        "Last scan's kernel": 60_000**2 / seconds(last_scan, 2),
-    }
-    print_header("100,000 molecules", "Billion pairs/s", "Of the bare kernel")
-    for title, rate in rates.items():
-        print_row(title, rate / 1e9, f"{rate / max(rates.values()):.0%}")
 
 
 def tree_and_seconds(bits):
@@ -81,11 +39,11 @@ def compare_with_avx2():
 
 def compare_with_dask(bits):
     local, remote = MinVarianceClustering(n_jobs=2), MinVarianceClustering()
-    on_threads = seconds(lambda: local.fit(bits))
+    on_threads = seconds(lambda: local.fit(bits), 3)
     options = {"n_workers": 2, "threads_per_worker": 1, "dashboard_address": None}
     with Client(**options), joblib.parallel_config(backend="dask"):
         remote.fit(bits[:10_000])
-        on_dask = seconds(lambda: remote.fit(bits))
+        on_dask = seconds(lambda: remote.fit(bits), 3)
     same = np.array_equal(local.linkage_matrix_, remote.linkage_matrix_)
     print_header("100,000 molecules", "Two threads (s)", "Two workers (s)", "Speed", "Same tree")
     print_row("Dask", on_threads, on_dask, f"{on_threads / on_dask:.0%}", same)
@@ -113,8 +71,6 @@ def compare_landmarks(bits, n_clusters=100):
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    many = fingerprints("moses-1m", 100_000)
-    compare_with_bare_kernel(many)
-    compare_with_dask(many)
+    compare_with_dask(fingerprints("moses-1m", 100_000))
     compare_with_avx2()
     compare_landmarks(fingerprints("chembl-60k", 50_000))
