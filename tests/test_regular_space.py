@@ -69,6 +69,11 @@ def test_refuses_too_many_states():
         RegularSpaceDiscretizer(1e-6).fit(frames)
 
 
+def test_warns_of_radians_with_a_period_in_degrees():
+    with pytest.warns(UserWarning, match="angles in radians"):
+        RegularSpaceDiscretizer(0.6, period=[360, None]).fit([[-3, 50], [np.nan, 60], [3, 70]])
+
+
 def test_warns_of_degrees_with_a_period_in_radians():
     with pytest.warns(UserWarning, match="degrees"):
         RegularSpaceDiscretizer(0.6, period=2 * np.pi).fit([[-170], [60], [175]])

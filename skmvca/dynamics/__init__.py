@@ -1,7 +1,7 @@
 """From trajectories to Markov models on shared states."""
 
 from ._kinetics import stationary_distribution
-from ._regular_space import RegularSpaceDiscretizer
+from ._regular_space import RegularSpaceDiscretizer, looks_like_radians
 from ._systems import System, read_systems
 from ._transformer import TransitionMatrixTransformer
 from ._warnings import SamplingWarning
@@ -11,6 +11,7 @@ __all__ = [
     "SamplingWarning",
     "System",
     "TransitionMatrixTransformer",
+    "looks_like_radians",
     "read_systems",
     "stationary_distribution",
 ]

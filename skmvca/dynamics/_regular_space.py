@@ -174,8 +174,24 @@ def _check_periods(period: Any, n_features: int) -> np.ndarray:
     )
 
 
+def looks_like_radians(frames: np.ndarray, periods: Any) -> bool:
+    """Whether there are features with the period 360, and none of them goes beyond 2π."""
+    angles = _sample(frames)[:, [period == 360 for period in periods]]
+    return bool(0 < np.fmax.reduce(np.abs(angles), axis=None, initial=0) < 1.001 * math.tau)
+
+
+def _sample(frames: np.ndarray) -> np.ndarray:
+    return frames[:: max(len(frames) // 1000, 1)]
+
+
 def _warn_of_wrong_units(frames: np.ndarray, periods: np.ndarray) -> None:
-    sample = frames[:: max(len(frames) // 1000, 1)]
+    if looks_like_radians(frames, periods):
+        warnings.warn(
+            "The features with period 360 stay within ±2π. Are the angles in radians and the "
+            "period in degrees?",
+            stacklevel=3,
+        )
+    sample = _sample(frames)
     spans = np.fmax.reduce(sample) - np.fmin.reduce(sample)
     if (suspicious := spans > _SUSPICIOUS_PERIODS * periods).any():
         feature = suspicious.argmax()
