@@ -1,5 +1,6 @@
 """Lump the states of one Markov model into macrostates."""
 
+import warnings
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,9 @@ from .dynamics import stationary_distribution
 from .metrics import TransitionPoints, check_state_weights, pairwise_dissimilarities
 
 _ROUNDING = 1e-12
+# Not zero, so that a state without population can still be a macrostate if there is no other.
+_LEAST_SHARE = 1e-9
+_RARE_SHARE = 0.05
 
 
 def coarse_grain(
@@ -20,7 +24,8 @@ def coarse_grain(
     """Group states that lead to the same places, and return the model on those groups.
 
     The rows of `T` are clustered by Ward's method on the square root of their Jensen-Shannon
-    divergence. Estimate `T` from the full counts (``equalize=False``).
+    divergence. Estimate `T` from the full counts (``equalize=False``). There is a warning if a
+    macrostate holds under 5% of the population and is more often left than kept.
 
     Parameters
     ----------
@@ -29,7 +34,9 @@ def coarse_grain(
     n_macrostates : int
         The number of groups.
     populations : array-like of shape (n_states,), default=None
-        The weight of each state in the coarse matrix. None is the stationary distribution of `T`.
+        The weight of each state, in the clustering and in the coarse matrix. This keeps the noisy
+        rows of rare states from becoming macrostates. With None, states count alike in the
+        clustering, and by the stationary distribution of `T` in the coarse matrix.
     refine : bool, default=True
         Afterwards move states to the macrostate whose centre is nearest, which lowers the same
         variance. Greedy merging alone leaves a boundary wherever its early merges happened to end.
@@ -60,26 +67,41 @@ def coarse_grain(
     TransitionPoints(matrix[None])  # Refuses rows that are not probabilities.
     matrix = matrix / matrix.sum(axis=1, keepdims=True)
     if populations is None:
-        populations = stationary_distribution(matrix)
-    weights = check_state_weights(populations, len(matrix), "populations")
+        weights, masses = stationary_distribution(matrix), np.ones(len(matrix))
+    else:
+        weights = check_state_weights(populations, len(matrix), "populations")
+        masses = np.maximum(weights / (weights.sum() or 1), _LEAST_SHARE)
 
     distances = pairwise_dissimilarities(matrix, metric="jensenshannon")
-    clusters = MinVarianceClustering(n_macrostates, metric="precomputed").fit_predict(distances)
-    labels = pd.factorize(_settle(clusters, distances**2) if refine else clusters)[0]
+    model = MinVarianceClustering(n_macrostates, metric="precomputed")
+    clusters = model.fit(distances, sample_weight=masses).labels_
+    labels = pd.factorize(_settle(clusters, distances**2, masses) if refine else clusters)[0]
     members = np.eye(n_macrostates)[labels]
-    weights = np.where((weights @ members)[labels] > 0, weights, 1)
-    flux = (members.T * weights) @ matrix @ members
-    return labels, flux / flux.sum(axis=1, keepdims=True)
+    totals = weights @ members
+    flux = (members.T * np.where(totals[labels] > 0, weights, 1)) @ matrix @ members
+    coarse = flux / flux.sum(axis=1, keepdims=True)
+    _warn_of_fleeting(totals / (totals.sum() or 1), coarse.diagonal(), populations is not None)
+    return labels, coarse
 
 
-def _settle(labels: np.ndarray, squared: np.ndarray) -> np.ndarray:
+def _warn_of_fleeting(shares: np.ndarray, stays: np.ndarray, is_weighted: bool) -> None:
+    for macrostate in np.flatnonzero((shares < _RARE_SHARE) & (stays < 0.5)):
+        warnings.warn(
+            f"Macrostate {macrostate} is not metastable: its population is "
+            f"{shares[macrostate]:.2g} and its self-transition probability {stays[macrostate]:.2f}."
+            f" Try {'' if is_weighted else 'populations=, '}fewer macrostates or a shorter lag.",
+            stacklevel=3,
+        )
+
+
+def _settle(labels: np.ndarray, squared: np.ndarray, masses: np.ndarray) -> np.ndarray:
     """Run Lloyd's iteration on squared distances, short of emptying a cluster.
 
     It ends because the square root of Jensen-Shannon embeds in a Euclidean space.
     """
     n_clusters, states = labels.max() + 1, np.arange(len(labels))
     while True:
-        shares = np.eye(n_clusters)[labels] / np.bincount(labels)
+        shares = np.eye(n_clusters)[labels] * masses[:, None] / np.bincount(labels, masses)
         to_members = squared @ shares
         to_centers = to_members - (shares * to_members).sum(axis=0) / 2
         gains = to_centers[states, labels] - to_centers.min(axis=1)

@@ -17,7 +17,8 @@ def state_differences(
     first, second : array-like of shape (n_states, n_states) or (n_systems, n_states, n_states)
         A transition matrix, or a group of them, on shared states.
     row_weights : array-like of shape (n_states,), default=None
-        The weight of each state, as in the metric.
+        The weight of each state, as in the metric. To rank states, pass the mean populations of
+        the two groups: with None, a state that neither visits can come out on top.
     subtract_within : bool, default=False
         Subtract half of each group's own mean difference. A state that is merely noisy then
         scores about 0, possibly a little below.

@@ -14,6 +14,7 @@ from skmvca import (
     RegularSpaceDiscretizer,
     TransitionMatrixTransformer,
     coarse_grain,
+    state_differences,
 )
 from skmvca.datasets import load_tripeptides
 
@@ -98,6 +99,8 @@ def test_double_well_splits_where_pcca_does(reversible):
     assert adjusted_rand_score(labels, peer.pcca(2).assignments) == 1
     populations = np.bincount(labels, model.stationary_distributions()[0])
     assert_allclose(populations @ coarse, populations)
+    weighted = coarse_grain(matrix, 2, populations=model.stationary_distributions()[0])[0]
+    assert_array_equal(weighted, labels)
 
 
 def test_without_refinement_macrostates_are_wards_clusters_of_the_rows():
@@ -126,3 +129,40 @@ def test_coarse_graining_keeps_disconnected_and_unpopulated_states():
 def test_coarse_graining_refuses(T, n, message):
     with pytest.raises(ValueError, match=message):
         coarse_grain(T, n)
+
+
+def test_populations_keep_a_rare_state_from_being_a_macrostate():
+    counts = np.array([[600, 400, 0, 0], [400, 600, 10, 0], [0, 10, 900, 1], [1, 0, 0, 0]])
+    counts = np.pad(counts, (0, 1))
+    counts[2, 4] = counts[4, 3] = 1
+    T = counts / counts.sum(axis=1, keepdims=True)
+    with pytest.warns(UserWarning, match="not metastable.*populations="):
+        coarse_grain(T, 3)
+    labels = coarse_grain(T, 3, populations=counts.sum(axis=1))[0]
+    assert labels[:3].tolist() == [0, 1, 2]
+    assert coarse_grain(np.eye(3), 3, populations=[1, 0, 0])[0].tolist() == [0, 1, 2]
+
+
+def test_alanine_dipeptide_has_no_third_macrostate_at_a_long_lag(data_dir):
+    with np.load(data_dir / "dynamics" / "ala2_phi_psi.npz") as archive:
+        runs = list(archive.values())
+    states = RegularSpaceDiscretizer(0.6, period=2 * np.pi)
+    model = TransitionMatrixTransformer(50, discretizer=states)
+    [T], [populations] = model.fit_transform([runs]), model.stationary_distributions()
+    with pytest.warns(UserWarning, match="not metastable"):
+        labels = coarse_grain(T, 3, populations=populations)[0]
+    assert np.bincount(labels, populations).min() > 0.01
+
+
+def test_weighted_state_differences_rank_the_helical_state_first():
+    systems, target = load_tripeptides(return_X_y=True)
+    states = RegularSpaceDiscretizer(0.6, period=2 * np.pi)
+    model = TransitionMatrixTransformer(10, discretizer=states)
+    matrices, second, third = model.fit_transform(systems), target == 1, target == 2
+    weights = model.stationary_distributions()[second | third].mean(axis=0)
+    top = state_differences(
+        matrices[second], matrices[third], row_weights=weights, subtract_within=True
+    ).argsort()[::-1][:3]
+    center = model.discretizer_.cluster_centers_[model.states_[top[0]]]
+    assert np.degrees(center).round().tolist() == [-72, -7]
+    assert weights[top].min() > 0.05
