@@ -1,5 +1,6 @@
 import gzip
 import io
+from importlib.resources import files
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +12,7 @@ from sklearn.metrics import adjusted_rand_score
 
 from skmvca import RegularSpaceDiscretizer, TransitionMatrixTransformer, pairwise_dissimilarities
 from skmvca.cli import main
+from skmvca.cli._states import free_energy_options
 from skmvca.cli._trajectories import read_trajectories
 from skmvca.datasets import load_tripeptides
 
@@ -61,11 +63,11 @@ def test_text_formats(text):
 
 
 def test_columns_are_matched_by_name_and_periods_come_from_the_header():
-    files = PLUMED + rows("{t} {} {}"), "#! FIELDS time d phi\n" + rows("{t} {1} {0}")
-    data = read(*files)
+    texts = PLUMED + rows("{t} {} {}"), "#! FIELDS time d phi\n" + rows("{t} {1} {0}")
+    data = read(*texts)
     assert_array_equal(data.systems["1"], [FRAMES])
     assert (data.columns, data.periods, data.time_step) == (["phi", "d"], [2 * np.pi, None], 2)
-    assert read(*files, columns=["d", "phi"]).periods == [None, 2 * np.pi]
+    assert read(*texts, columns=["d", "phi"]).periods == [None, 2 * np.pi]
 
 
 def test_restarts_and_jumps_in_time_start_new_runs():
@@ -96,7 +98,7 @@ def test_gmx_rama():
     [
         (["1 2\n3 x\n"], "'x' on line 2"),
         (["1 x\n3 4\n"], "'x' on line 1"),
-        (["1 2\n\n3\n"], "line 3 has 1 columns"),
+        (["1 2\n\n3\n"], "line 3 has 1 column,"),
         (["a;b\n1,5;2,5\n"], "decimal points"),
         ([PLUMED], "no frames"),
         ([PLUMED + "1 2\n"], "header above it names 3"),
@@ -137,12 +139,14 @@ def test_real_colvar_files(data_dir):
 
 def test_command_finds_the_tripeptide_groups():
     peptides = load_tripeptides()
-    files = [f"{name}.npy" for name in peptides.sequences]
-    for file, angles in zip(files, peptides.data, strict=True):
+    paths = [f"{name}.npy" for name in peptides.sequences]
+    for file, angles in zip(paths, peptides.data, strict=True):
         np.save(file, angles)
     options = ["--min-distance", 0.6, "--period", "2pi", "--lagtime", 10, "-k", 4]
-    result = run(*files, *options, "-o", "groups.csv", "--distances", "distances.tsv")
+    result = run(*paths, *options, "-o", "groups.csv", "--distances", "distances.tsv")
     assert result.exit_code == 0, result.output
+    for said in ("14, 13, 13, 2.", "changed group", "Wrote groups.csv", "Wrote distances.tsv"):
+        assert said in result.stderr
     groups = pd.read_csv("groups.csv")
     assert groups["system"].tolist() == peptides.sequences.tolist()
     assert adjusted_rand_score(groups["group"], peptides.target) == 1
@@ -151,6 +155,7 @@ def test_command_finds_the_tripeptide_groups():
     )
     expected = pairwise_dissimilarities(model.fit_transform(peptides.data))
     assert_allclose(pd.read_csv("distances.tsv", sep="\t", index_col=0), expected)
+    assert "changed group" in run(*sorted(paths), *options).stderr
 
 
 def test_command_on_labels_prints_one_table():
@@ -165,6 +170,11 @@ def test_command_on_labels_prints_one_table():
     ("arguments", "message"),
     [
         ("a.txt", "at least 2 systems"),
+        ("broken.npy", "add --unpack"),
+        (".", "use FOLDER/*"),
+        ("a.txt --unpack", "at least 2 systems"),
+        ("a.txt b.txt --min-distance 30", "--min-distance 30 is too large"),
+        ("a.txt b.txt --min-distance 4", "--min-distance 4 may be too large"),
         ("a.txt b.txt", "Give --min-distance"),
         ("a.txt ./a.txt", "given twice"),
         ("a.txt broken.npy", "broken.npy is not a readable array"),
@@ -186,3 +196,78 @@ def test_command_warns_of_angles_without_a_period():
     Path("a.txt").write_text("179\n-179\n60\n")
     Path("b.txt").write_text("60\n60\n179\n")
     assert "--period 360" in run("a.txt", "b.txt", "--min-distance", 30).stderr
+
+
+def test_a_column_number_may_not_mean_the_time_or_different_features():
+    colvar = PLUMED + rows("{t} {} {}")
+    with pytest.raises(ValueError, match=r"Column 1 of 1\.dat is 'time'"):
+        read(rows("{} {}"), colvar, columns=["1", "2"])
+    with pytest.raises(ValueError, match=r"Column 2 is 'd' in 1\.dat, but 'phi'"):
+        read(colvar, "time d phi\n" + rows("{t} {1} {0}"), columns=["2", "3"])
+
+
+@pytest.mark.parametrize(
+    ("text", "columns"),
+    [
+        (PLUMED + rows("{t} {} {}"), ["time", "phi"]),
+        (rows("{t} {} {}"), ["1", "2"]),
+        (rows("{t} {t}00 {} {}"), []),
+    ],
+)
+def test_time_is_never_a_feature_silently(text, columns):
+    with pytest.warns(UserWarning, match="looks like a time or step"):
+        read(text, columns=columns)
+
+
+@pytest.mark.parametrize("columns", [["phi", "d"], []])
+def test_files_with_and_without_names_mix(columns):
+    named = PLUMED + rows("{t} {} {}"), "time d phi\n" + rows("{t} {1} {0}")
+    data = read(rows("{} {}"), rows("{t} {} {}"), *named, columns=columns)
+    assert_array_equal(list(data.systems.values()), [[FRAMES]] * 4)
+    assert (data.columns, data.periods) == (["phi", "d"], [2 * np.pi, None])
+
+
+def test_a_name_is_not_lent_to_the_time():
+    with pytest.raises(ValueError, match="it has no names"):
+        read(rows("{t} {}"), columns=["phi", "psi"])
+
+
+def test_unpacking():
+    np.savez("each.npz", wild=[FRAMES, FRAMES], mutant=FRAMES, dt=2.0)
+    np.save("stack.npy", [FRAMES, FRAMES])
+    np.save("one.npy", FRAMES)
+    systems = read_trajectories(list(map(Path, ["each.npz", "stack.npy", "one.npy"])), [], True)[0]
+    assert list(systems) == ["each/wild", "each/mutant", "stack/1", "stack/2", "one"]
+    assert list(map(len, systems.values())) == [2, 1, 1, 1, 1]
+
+
+def test_command_unpacks_the_bundled_tripeptides():
+    path = files("skmvca.datasets") / "data" / "tripeptides.npz"
+    options = "--unpack --min-distance 0.6 --period 2pi --lagtime 10 -k 4 --shuffles 0"
+    result, peptides = run(path, *options.split()), load_tripeptides()
+    groups = pd.read_csv(io.StringIO(result.stdout))
+    assert groups["system"].tolist() == peptides.sequences.tolist()
+    assert adjusted_rand_score(groups["group"], peptides.target) == 1
+    assert "shuffle" not in result.stderr
+
+
+def test_command_warns_of_saturation_and_of_mixed_units():
+    for name, frames in {"a": [1, 2, 1], "b": [90, 170, 90], "c": [90, 170, 170]}.items():
+        np.save(name, frames)
+    said = run("a.npy", "b.npy", "c.npy", "--min-distance", 30, "--period", 360).stderr
+    assert "a and b have no transition in common" in said
+    assert "saturated at 2.498" in said
+    assert "system a stay within ±2π" in said
+    assert "In 5 shuffles, the groups stayed the same" in said
+    assert "Warning" not in run("b.npy", "c.npy", "--min-distance", 30, "--period", 360).stderr
+
+
+def test_numbered_columns_label_the_axes_in_words():
+    options = free_energy_options(read(rows("{} {}")), RegularSpaceDiscretizer(1, period=[360] * 2))
+    assert options["angle_names"] == ("Column 1", "Column 2")
+
+
+def test_undecodable_text_is_given_advice_that_can_be_followed():
+    Path("a.txt").write_bytes(b"# \x81\x8d\x90\n1 2\n")
+    with pytest.raises(ValueError, match=r"Save it as UTF-8\.$"):
+        read_trajectories([Path("a.txt")], [])

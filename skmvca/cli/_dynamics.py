@@ -12,6 +12,7 @@ Examples:
   skmvca dynamics */COLVAR --columns phi,psi --min-distance 0.6 --lagtime 10 -k 4
   skmvca dynamics wild/ A12G/ L7P/ --min-distance 35 --period 360 -o groups.csv
   skmvca dynamics labels/*.npy --lagtime 50 --distances distances.csv
+  skmvca dynamics mutants.npz --unpack --min-distance 0.6 --period 2pi
 """
 
 
@@ -51,6 +52,19 @@ Examples:
     metavar="P",
     help="Such as 360 or 2pi, or one for each column: 360,none.  [default: from the header]",
 )
+@click.option(
+    "--unpack",
+    is_flag=True,
+    help="Take each array of a .npz file, or each slice of one 3-D array, as a system.",
+)
+@click.option(
+    "--shuffles",
+    metavar="N",
+    type=click.IntRange(min=0),
+    default=5,
+    show_default=True,
+    help="Group the systems again in N other orders, and name those that change group.",
+)
 @click.option("--reversible", is_flag=True, help="Impose detailed balance.")
 @click.option(
     "--equalize/--no-equalize",
@@ -78,6 +92,8 @@ def dynamics(
     columns: str,
     min_distance: float | None,
     period: str | None,
+    unpack: bool,
+    shuffles: int,
     reversible: bool,
     equalize: bool,
     output: str,
@@ -89,38 +105,45 @@ def dynamics(
     Give one file, or one folder of runs, for each system: .npy, .npz, text columns, PLUMED COLVAR
     or GROMACS .xvg. Writes each system's group, counted from 0, its transitions, and its distance
     to every system.
+
+    With --min-distance, states are placed as the frames are read, so another order of the files
+    can give other groups.
     """
-    if len(files) < max(clusters, 2):
-        raise click.UsageError(
-            f"Give a file or folder for each of at least {max(clusters, 2)} systems; got "
-            f"{len(files)}. A folder is one system: use FOLDER/* if each file in it is a system."
-        )
+    if not unpack:
+        _check_enough(len(files), clusters, files)
     if period is not None and min_distance is None:
         raise click.UsageError("--period needs --min-distance.")
 
+    import numpy as np
     import pandas as pd
 
-    from .. import MinVarianceClustering, TransitionMatrixTransformer, pairwise_dissimilarities
-    from ..tables import write_frame
+    from .. import TransitionMatrixTransformer
+    from ..tables import STANDARD_STREAM, write_frame
+    from . import _system_groups
     from ._states import choose_discretizer, free_energy_options
     from ._trajectories import read_trajectories
+    from ._trajectory_text import count
 
     _check_outputs([output] if distances is None else [output, distances], files)
     wanted = [name.strip() for name in columns.split(",") if name.strip()]
-    data = read_trajectories(list(files), wanted)
+    data = read_trajectories(list(files), wanted, unpack)
+    _check_enough(len(data.systems), clusters, ())
     transformer = TransitionMatrixTransformer(
         lagtime,
         discretizer=choose_discretizer(data, min_distance, period),
         reversible=reversible,
         equalize=equalize,
     )
-    matrices = transformer.fit_transform(pd.Series(data.systems))
+    systems = pd.Series(data.systems).rename_axis("system")
+    names = systems.index
+    table, model = _system_groups.group_systems(systems, transformer, clusters)
     lag = f"{lagtime:,}" + (f" (time {lagtime * data.time_step:g})" if data.time_step else "")
-    say(f"Comparing {len(files):,} systems on {len(transformer.states_):,} states at lag {lag}.")
+    say(f"Comparing {len(names):,} systems on {len(transformer.states_):,} states at lag {lag}.")
+    sizes = ", ".join(f"{size:,}" for size in np.bincount(model.labels_))
+    say(f"Found {count(clusters, 'group')}. Systems in each: {sizes}.")
+    if shuffles and min_distance is not None and 1 < clusters < len(names):
+        _system_groups.check_orders(systems, transformer, model.labels_, shuffles)
 
-    names = pd.Index(list(data.systems), name="system")
-    table = pd.DataFrame(pairwise_dissimilarities(matrices, metric="sqrt_js"), names, list(names))
-    model = MinVarianceClustering(clusters, metric="precomputed").fit(table.to_numpy())
     summary = pd.DataFrame(
         {
             "group": model.labels_,
@@ -132,9 +155,11 @@ def dynamics(
     )
     if distances is None:
         summary = pd.concat([summary, table.add_prefix("distance_to_")], axis=1)
-    else:
-        write_frame(table, distances)
-    write_frame(summary, output)
+    for frame, path in ((table, distances), (summary, output)):
+        if path is not None:
+            write_frame(frame, path)
+            if path != STANDARD_STREAM:
+                say(f"Wrote {path}.")
     if report:
         from ..report import dynamics_page
 
@@ -147,6 +172,17 @@ def dynamics(
             "Lag in frames": lag,
         }
         report.write(page)
+
+
+def _check_enough(n_systems: int, clusters: int, packed: tuple[Path, ...]) -> None:
+    """Refuse too few systems, with advice if any of the paths in `packed` may hold several."""
+    if n_systems < max(clusters, 2):
+        message = f"Give at least {max(clusters, 2)} systems; got {n_systems}."
+        if any(path.is_dir() for path in packed):
+            message += " A folder is one system: use FOLDER/* if each file in it is a system."
+        if any(path.suffix.lower() in (".npy", ".npz") for path in packed):
+            message += " A file is one system: add --unpack if each array in it is a system."
+        raise click.UsageError(message)
 
 
 def _check_outputs(outputs: list[str], inputs: tuple[Path, ...]) -> None:

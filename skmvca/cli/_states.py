@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from .._validation import name_rows
-from ..dynamics import RegularSpaceDiscretizer
+from ..dynamics import RegularSpaceDiscretizer, looks_like_radians
 from ._messages import say
 from ._trajectories import Trajectories
-from ._trajectory_text import parse_angle
+from ._trajectory_text import count, parse_angle
 
 
 def free_energy_options(
@@ -21,7 +21,8 @@ def free_energy_options(
     for turn in (math.tau, 360):
         if len(periods) == 2 and all(math.isclose(p or 0, turn, rel_tol=1e-2) for p in periods):
             angles = [[run % turn for run in runs] for runs in data.systems.values()]
-            return {"angles": angles, "period": turn, "angle_names": tuple(data.columns)}
+            names = tuple(f"Column {name}" if name.isdecimal() else name for name in data.columns)
+            return {"angles": angles, "period": turn, "angle_names": names}
     return {}
 
 
@@ -46,6 +47,7 @@ def choose_discretizer(
     say(f"Making states from {name_rows(described, 'column')}.")
     if period is None:
         _warn_of_undeclared_angles(data, periods)
+    _warn_of_mixed_units(data, periods)
     return RegularSpaceDiscretizer(min_distance, period=periods)
 
 
@@ -56,8 +58,23 @@ def _parse_periods(text: str, n_columns: int) -> list[float | None]:
     except ValueError as error:
         raise ValueError(f"--period takes a number, 2pi or none; got {text!r}.") from error
     if len(periods) not in (1, n_columns):
-        raise ValueError(f"--period has {len(periods)} values for {n_columns} columns.")
+        raise ValueError(f"--period has {len(periods)} values for {count(n_columns, 'column')}.")
     return periods * (n_columns // len(periods))
+
+
+def _warn_of_mixed_units(data: Trajectories, periods: list[float | None]) -> None:
+    """The discretizer sees the systems pooled, so it notices radians only if all have them."""
+    odd = [
+        name
+        for name, runs in data.systems.items()
+        if all(looks_like_radians(run, periods) for run in runs)
+    ]
+    if 0 < len(odd) < len(data.systems):
+        warnings.warn(
+            f"The angles of {name_rows(odd, 'system')} stay within ±2π, though the period is 360. "
+            "If they are in radians, convert them.",
+            stacklevel=2,
+        )
 
 
 def _warn_of_undeclared_angles(data: Trajectories, periods: list[float | None]) -> None:

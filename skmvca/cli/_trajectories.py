@@ -8,8 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .._validation import name_rows
 from ..tables import find_column
-from ._trajectory_files import name_systems, read_blocks
+from ._messages import say
+from ._trajectory_files import read_named_blocks
 from ._trajectory_text import Block
 
 _TIME_NAME = re.compile(r"time([\W_].*)?|(t|step|frame)\s*([(\[].*)?", re.IGNORECASE)
@@ -25,13 +27,12 @@ class Trajectories(NamedTuple):
     time_step: float | None
 
 
-def read_trajectories(paths: list[Path], columns: list[str]) -> Trajectories:
-    """Read one system from each path. Without `columns`, take all but the time."""
-    blocks = {
-        name: read_blocks(path, columns)
-        for name, path in zip(name_systems(paths), paths, strict=True)
-    }
-    first = next(iter(blocks.values()))[0]
+def read_trajectories(paths: list[Path], columns: list[str], unpack: bool = False) -> Trajectories:
+    """Read the systems in `paths`. Without `columns`, take all but the time."""
+    blocks = read_named_blocks(paths, columns, unpack)
+    _lend_names(blocks, columns)
+    # Only a block with names can say which order the others' columns must be put in.
+    first = min((block for each in blocks.values() for block in each), key=lambda b: not b.names)
     names = [_names(first)[column] for column in _choose(first, columns, first)]
     periods = [(first.periods or {}).get(name) for name in names]
     steps: dict[str, float] = {}
@@ -39,6 +40,7 @@ def read_trajectories(paths: list[Path], columns: list[str]) -> Trajectories:
     for name, runs in systems.items():
         for block in blocks.pop(name):
             chosen = _choose(block, columns, first)
+            _check_choice(block, chosen, columns, names)
             _merge_periods(periods, block, chosen)
             step, breaks = _read_time(block)
             if step is not None:
@@ -51,17 +53,45 @@ def _names(block: Block) -> list[str]:
     return block.names or [str(column + 1) for column in range(block.values.shape[1])]
 
 
+def _lend_names(blocks: dict[str, list[Block]], columns: list[str]) -> None:
+    """Give the names in `columns` to each nameless block that has just as many features."""
+    if not columns or any(column.isdecimal() for column in columns):
+        return
+    borrowers: dict[str, None] = {}
+    for system, runs in blocks.items():
+        for index, block in enumerate(runs):
+            if block.names:
+                continue
+            features = _features(block)
+            if len(features) != len(columns):
+                raise ValueError(
+                    f"{block.source} has no column {columns[0]!r}: it has no names, and names can "
+                    f"stand for its features only if there are as many ({len(features)}). Choose "
+                    "columns by number."
+                )
+            lent = dict(zip(features, columns, strict=True))
+            names = [lent.get(column, name) for column, name in enumerate(_names(block))]
+            runs[index] = block._replace(names=names)
+            borrowers[system] = None
+    if borrowers:
+        whose = name_rows(borrowers, "system")
+        say(f"Taking the unnamed columns of {whose} as {', '.join(columns)}, in that order.")
+
+
+def _rises_evenly(block: Block, column: int) -> bool:
+    steps = np.diff(block.values[:1000, column].astype(np.float64))
+    if block.values.shape[1] == 1 or len(steps) + 1 < _FRAMES_TO_RECOGNISE_TIME:
+        return False
+    step = np.median(steps)
+    return bool(step > 0 and np.mean(np.abs(steps - step) < 0.05 * step) > 0.75)
+
+
 def _time_columns(block: Block) -> list[int]:
     """Return the columns that are named as time, and then a first one that rises evenly."""
     if block.values.shape[1] == 1:
         return []
     named = [i for i, name in enumerate(block.names or []) if _TIME_NAME.fullmatch(name)]
-    steps = np.diff(block.values[:1000, 0].astype(np.float64))
-    if 0 not in named and len(steps) + 1 >= _FRAMES_TO_RECOGNISE_TIME:
-        step = np.median(steps)
-        if step > 0 and np.mean(np.abs(steps - step) < 0.05 * step) > 0.75:
-            return [*named, 0]
-    return named
+    return [*named, 0] if 0 not in named and _rises_evenly(block, 0) else named
 
 
 def _choose(block: Block, columns: list[str], first: Block) -> list[int]:
@@ -82,6 +112,30 @@ def _choose(block: Block, columns: list[str], first: Block) -> list[int]:
     if block.names and first.names and own_names != wanted_names:
         return [own[own_names.index(name)] for name in wanted_names]
     return own
+
+
+def _check_choice(block: Block, chosen: list[int], columns: list[str], names: list[str]) -> None:
+    """Object to a feature that is the time, or that other files have in another place."""
+    own, times = _names(block), _time_columns(block)
+    for feature, column in enumerate(chosen):
+        name, wanted = own[column], names[feature]
+        is_by_number = bool(columns) and columns[feature].isdecimal()
+        if is_by_number and column in times and _TIME_NAME.fullmatch(name):
+            raise ValueError(
+                f"Column {column + 1} of {block.source} is {name!r}, not a feature. Numbers count "
+                "the time too, so give --columns by name."
+            )
+        if is_by_number and block.names and name != wanted and wanted in own:
+            raise ValueError(
+                f"Column {column + 1} is {name!r} in {block.source}, but {wanted!r} in another "
+                "file. Give --columns by name."
+            )
+        if column in times or _rises_evenly(block, column):
+            warnings.warn(
+                f"{block.source}: column {name} looks like a time or step, but is used as a "
+                "feature. Choose the features with --columns.",
+                stacklevel=2,
+            )
 
 
 def _features(block: Block) -> list[int]:

@@ -12,11 +12,28 @@ from .._validation import name_rows
 from ..tables import format_suffix, read_text
 from ._trajectory_text import Block, parse_text
 
-_SUFFIXES = (".npy", ".npz", ".xvg", ".txt", ".dat", ".csv", ".tsv")
+_ARRAY_SUFFIXES = (".npy", ".npz")
+_SUFFIXES = (*_ARRAY_SUFFIXES, ".xvg", ".txt", ".dat", ".csv", ".tsv")
 _BINARY_TRAJECTORIES = (".xtc", ".trr", ".dcd", ".nc", ".h5", ".pdb", ".gro")
 
 
-def name_systems(paths: list[Path]) -> list[str]:
+def read_named_blocks(
+    paths: list[Path], columns: list[str], unpack: bool
+) -> dict[str, list[Block]]:
+    """Read one system from each path, or with `unpack` one from each array of a NumPy file."""
+    systems = {}
+    for name, path in zip(_name_systems(paths), paths, strict=True):
+        if unpack and path.is_file() and path.suffix.lower() in _ARRAY_SUFFIXES:
+            for key, blocks in _unpack(path, columns).items():
+                systems[key if key and len(paths) == 1 else f"{name}/{key}" if key else name] = (
+                    blocks
+                )
+        else:
+            systems[name] = _read_blocks(path, columns)
+    return systems
+
+
+def _name_systems(paths: list[Path]) -> list[str]:
     """Return the shortest kind of name that tells the systems apart."""
     whole = [Path(os.path.abspath(path)) for path in paths]
     for path, given in zip(whole, paths, strict=True):
@@ -32,7 +49,7 @@ def name_systems(paths: list[Path]) -> list[str]:
     return [str(path) for path in paths]
 
 
-def read_blocks(path: Path, columns: list[str]) -> list[Block]:
+def _read_blocks(path: Path, columns: list[str]) -> list[Block]:
     """Read a file, or the trajectory files of a folder in the order of their numbers."""
     if not path.is_dir():
         return _read_file(path, columns)
@@ -66,17 +83,50 @@ def _read_file(path: Path, columns: list[str]) -> list[Block]:
             f"{path} holds coordinates. Compute a few features from it first, for instance with "
             "`gmx rama`, PLUMED or MDTraj."
         )
-    if suffix not in (".npy", ".npz"):
-        return parse_text(read_text(path), str(path))
+    if suffix in _ARRAY_SUFFIXES:
+        return _archive_blocks(_load(path), path, columns)
+    try:
+        text = read_text(path)
+    except ValueError as error:
+        # Frames are numbers, so this command has no --encoding to point to.
+        raise ValueError(str(error).replace(", or name its encoding", "")) from error
+    return parse_text(text, str(path))
+
+
+def _load(path: Path) -> dict[str, np.ndarray]:
+    """Return the arrays by name; that of a .npy file has none. Single values are notes."""
     try:
         loaded = np.load(path, allow_pickle=False)
         if isinstance(loaded, np.ndarray):
-            return _array_blocks(loaded, str(path))
+            return {"": loaded}
         with loaded:
-            arrays = dict(loaded)
+            arrays = {key: array for key, array in loaded.items() if np.size(array) > 1}
     except (ValueError, EOFError, zipfile.BadZipFile) as error:
         raise ValueError(f"{path} is not a readable array of frames: {error}") from error
-    return _archive_blocks(arrays, path, columns)
+    if not arrays:
+        raise ValueError(f"{path} holds no frames.")
+    return arrays
+
+
+def _unpack(path: Path, columns: list[str]) -> dict[str, list[Block]]:
+    """Take each array as a system, or each slice of a lone 3-D array, named by an array of text."""
+    arrays = _load(path)
+    texts = [array for array in arrays.values() if array.dtype.kind in "SU"]
+    arrays = {key: array for key, array in arrays.items() if array.dtype.kind not in "SU"}
+    if not arrays:
+        raise ValueError(f"{path} holds no frames.")
+    first, *others = arrays.values()
+    if not others and first.ndim == 3 and len(first):
+        fitting = (
+            text.astype(str).tolist()
+            for text in texts
+            if text.shape == np.unique(text).shape == first.shape[:1]
+        )
+        names = next(fitting, map(str, range(1, len(first) + 1)))
+        arrays = dict(zip(names, first, strict=True))
+    elif not others or set(columns) & set(arrays):
+        return {"": _archive_blocks(arrays, path, columns)}
+    return {key: _array_blocks(array, f"{path}[{key}]") for key, array in arrays.items()}
 
 
 def _array_blocks(array: np.ndarray, source: str) -> list[Block]:
@@ -89,9 +139,12 @@ def _array_blocks(array: np.ndarray, source: str) -> list[Block]:
     return [Block(source, run.reshape(len(run), -1)) for run in runs]
 
 
-def _archive_blocks(arrays: dict[str, np.ndarray], path: Path, columns: list[str]) -> list[Block]:
-    """Take each array as a run, or as a column if `columns` names it. Single values are notes."""
-    series = {key: array for key, array in arrays.items() if array.size > 1}
+def _archive_blocks(series: dict[str, np.ndarray], path: Path, columns: list[str]) -> list[Block]:
+    """Take each array as a run, or as a column if `columns` names it."""
+    if "" in series:
+        return _array_blocks(series[""], str(path))
+    if any(array.dtype.kind in "SU" for array in series.values()):
+        raise ValueError(f"{path} holds text. If that names the systems in it, give --unpack.")
     is_table = len({array.shape for array in series.values()}) == 1 and all(
         array.ndim == 1 for array in series.values()
     )
@@ -101,8 +154,7 @@ def _archive_blocks(arrays: dict[str, np.ndarray], path: Path, columns: list[str
     if is_table and len({re.sub(r"\d+", "", key) for key in series}) > 1:
         raise ValueError(
             f"In {path}, the {name_rows(series, 'array')} could be runs or features. Name "
-            "features with --columns; number runs, as in run1 and run2."
+            "features with --columns; number runs, as in run1 and run2; or give --unpack if they "
+            "are systems."
         )
-    if not series:
-        raise ValueError(f"{path} holds no frames.")
     return [block for key in series for block in _array_blocks(series[key], f"{path}[{key}]")]

@@ -29,6 +29,11 @@ class Block(NamedTuple):
     periods: dict[str, float] | None = None
 
 
+def count(number: int, noun: str) -> str:
+    """Spell a number of things: '1 column', '2 columns'."""
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
 def parse_angle(text: str) -> float:
     """Read a number, or a multiple of pi such as ``-pi`` or ``2*pi``."""
     match = _MULTIPLE_OF_PI.fullmatch(text.strip().lower())
@@ -191,8 +196,8 @@ def _parse_numbers(lines: list[_Line], separator: str | None, source: str) -> np
             raise ValueError(f"{source}: {wrong[0][:40]!r} on line {number} is not a number.{hint}")
         if rows and len(cells) != len(rows[0]):
             raise ValueError(
-                f"{source}: line {number} has {len(cells)} columns, but line {lines[0][0]} has "
-                f"{len(rows[0])}."
+                f"{source}: line {number} has {count(len(cells), 'column')}, but line "
+                f"{lines[0][0]} has {len(rows[0])}."
             )
         rows.append([math.nan if cell.lower() in _MISSING else float(cell) for cell in cells])
     return np.array(rows)
@@ -201,6 +206,6 @@ def _parse_numbers(lines: list[_Line], separator: str | None, source: str) -> np
 def _check_header(names: list[str], values: np.ndarray, line: int, source: str) -> None:
     if len(names) != values.shape[1]:
         raise ValueError(
-            f"{source}: line {line} has {values.shape[1]} columns, but the header above it names "
-            f"{len(names)}. Start comments with #, and use decimal points."
+            f"{source}: line {line} has {count(values.shape[1], 'column')}, but the header above "
+            f"it names {len(names)}. Start comments with #, and use decimal points."
         )
