@@ -9,21 +9,27 @@ from sklearn.utils.validation import check_memory
 
 from . import __version__
 
+#: Returns the result of a named stage, from a cache or by running it.
+Remember = Callable[[str, Callable[[], Any]], Any]
+
+
+def forget(name: str, stage: Callable[[], Any]) -> Any:
+    """Run a stage and keep nothing."""
+    return stage()
+
 
 def _run_stage(key: str, name: str, stage: Callable[[], Any]) -> Any:
     return stage()
 
 
-def stage_cache(
-    memory: Any, describe: Callable[[], Any]
-) -> Callable[[str, Callable[[], Any]], Any]:
+def stage_cache(memory: Any, describe: Callable[[], Any]) -> Remember:
     """Return a function that runs a named stage, or recalls it for the data that `describe` gives.
 
     joblib writes each result whole or not at all, and computes again one that does not load.
     """
     memory = check_memory(os.fspath(memory) if isinstance(memory, os.PathLike) else memory)
     if getattr(memory, "location", True) is None:
-        return lambda name, stage: stage()
+        return forget
     key = joblib.hash((__version__, describe()), hash_name="sha1", coerce_mmap=True)
     cached = memory.cache(_run_stage, ignore=["stage"])
     return lambda name, stage: cached(key, name, stage)

@@ -10,7 +10,7 @@ from sklearn.base import clone
 from ._packed import PackedBits
 from ._threads import Workers
 from .chemistry import Structures, holds_structures, read_structures
-from .metrics import Metric, Points, prepare
+from .metrics import TANIMOTO_METRICS, Metric, Points, prepare
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ def represent(
         if X.errors or not (automatic or featurizer is None):
             raise ValueError("Structures must all be readable, and take no other featurizer.")
         points, metric = prepare(X.fingerprints, metric, metric_params, workers)
-        as_written = X.as_written if metric in ("tanimoto", "jaccard") else None
+        as_written = X.as_written if metric in TANIMOTO_METRICS else None
         return Representation(points, metric, X.fingerprints, X.compounds, as_written)
     features = X if automatic or featurizer is None else clone(featurizer).fit_transform(X)
     points, metric = prepare(features, metric, metric_params, workers)

@@ -3,6 +3,7 @@
 Entries are ordered by (value, partner), so what is kept does not depend on the order of offers.
 """
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -24,6 +25,16 @@ class Shortlists(NamedTuple):
     partners: np.ndarray
     #: No partner that is not listed has a smaller value.
     limits: np.ndarray
+
+
+class Entries(NamedTuple):
+    """Candidates without their spare room: `counts` entries for each of the `rows` in turn."""
+
+    rows: slice
+    limits: np.ndarray
+    counts: np.ndarray
+    values: np.ndarray
+    partners: np.ndarray
 
 
 class Candidates(NamedTuple):
@@ -56,6 +67,21 @@ class Candidates(NamedTuple):
         own = slice(rows.start - self.first, rows.stop - self.first)
         return Candidates._make([*(array[own] for array in self[:-1]), rows.start])
 
+    def entries(self) -> Entries:
+        """Prune the lists, and return what is left."""
+        values, partners = (np.empty(self.lengths.sum(), kind) for kind in (np.float64, np.int32))
+        filled = slice(_take_entries(self, values, partners))
+        rows = slice(self.first, self.first + len(self.limits))
+        return Entries(rows, self.limits, self.lengths, values[filled], partners[filled])
+
+    def absorb(self, found: Entries) -> None:
+        """Add entries that were found elsewhere, and adopt their limits where those are lower."""
+        own = self.part(found.rows)
+        _offer_entries(own, found.counts, found.values, found.partners)
+        lower = found.limits < own.limits
+        # The partner that set such a limit is not known, so ties with it are still accepted.
+        own.limits[lower], own.last_partners[lower] = found.limits[lower], NO_PARTNER
+
     def best(self, workers: Workers) -> Shortlists:
         """Return the k best entries of each row."""
         shape = len(self.limits), self.k
@@ -67,6 +93,10 @@ class Candidates(NamedTuple):
 
         workers.map(rank, slices(shape[0], -(-_ENTRIES_PER_CALL // self.k)))
         return Shortlists(values, partners, values[:, 0].copy())
+
+
+#: Offers a tile's values to the lists of its rows and of its columns.
+Offer = Callable[[Candidates, Candidates], None]
 
 
 @helper
@@ -83,6 +113,12 @@ def _rank(values: np.ndarray, partners: np.ndarray, entry: int) -> int:
     return rank
 
 
+@helper
+def _most_kept(k: int) -> int:
+    """A pivot that may leave a quarter more than k is found in a few tries."""
+    return k + k // 4
+
+
 @kernel
 def _prune(values: np.ndarray, partners: np.ndarray, k: int) -> tuple[int, float, int]:
     """Move the best k entries, or a few more, to the front. Return their number and the worst."""
@@ -94,7 +130,7 @@ def _prune(values: np.ndarray, partners: np.ndarray, k: int) -> tuple[int, float
             rank = _rank(values, partners, entry)
             if rank < k - 1:
                 low = values[entry]
-            elif rank >= k + k // 4:
+            elif rank >= _most_kept(k):
                 high = values[entry]
             else:
                 break
@@ -117,7 +153,7 @@ def _prune_row(lists: Candidates, row: int) -> None:
 def _rank_best(lists: Candidates, values: np.ndarray, partners: np.ndarray) -> None:
     k = values.shape[1]
     for row in range(len(values)):
-        if lists.lengths[row] > k + k // 4:
+        if lists.lengths[row] > _most_kept(k):
             _prune_row(lists, row)
         length = lists.lengths[row]
         for unfilled in range(k - length):
@@ -151,10 +187,9 @@ def offer_pair(rows: Candidates, columns: Candidates, row: int, column: int, val
 
 
 @kernel
-def offer_entries(
+def _offer_entries(
     lists: Candidates, counts: np.ndarray, values: np.ndarray, partners: np.ndarray
 ) -> None:
-    """Offer entries that were found elsewhere, `counts` of them to each row in turn."""
     start = 0
     for row in range(len(counts)):
         for entry in range(start, start + counts[row]):
@@ -163,7 +198,7 @@ def offer_entries(
 
 
 @kernel
-def take_entries(lists: Candidates, values: np.ndarray, partners: np.ndarray) -> int:
+def _take_entries(lists: Candidates, values: np.ndarray, partners: np.ndarray) -> int:
     """Prune the lists, copy them one after another, and return the number of entries."""
     n_entries, k = 0, lists.values.shape[1] // 2
     for row in range(len(lists.lengths)):

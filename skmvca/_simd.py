@@ -109,9 +109,4 @@ def high_product(builder: Any, left: Any, right: Any) -> Any:
     """Emit the upper halves of the products of two uint16 vectors."""
     wide = ir.VectorType(ir.IntType(32), left.type.count)
     product = builder.mul(builder.zext(left, wide), builder.zext(right, wide))
-    return builder.trunc(builder.lshr(product, constant(wide, 16)), left.type)
-
-
-def constant(vector: Any, value: int) -> Any:
-    """Return a `vector` that holds `value` in every lane."""
-    return vector([value] * vector.count)
+    return builder.trunc(builder.lshr(product, wide(16)), left.type)

@@ -3,7 +3,7 @@
 import os
 import threading
 from collections.abc import Callable, Sequence
-from concurrent.futures import CancelledError, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 from functools import cache
@@ -16,15 +16,21 @@ from ._progress import Forecast, progress_bar
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+#: A kernel gets about this many pairs a call at most, so that Ctrl-C soon has its turn.
+PAIRS_PER_CALL = 2**25
 _lane = threading.local()
 _cpu_count = cache(joblib.cpu_count)
+
+
+class _StoppedError(Exception):
+    """Another task of the same `Workers.map` has failed."""
 
 
 def check_cancelled() -> None:
     """Let a long task end early once its `Workers.map` has failed or been interrupted."""
     stop = getattr(_lane, "stop", None)
     if stop is not None and stop.is_set():
-        raise CancelledError
+        raise _StoppedError
 
 
 def slices(length: int, step: int) -> list[slice]:
@@ -80,7 +86,7 @@ class Workers:
                     check_cancelled()
                     results[position] = task(items[position])
                     advance()
-            except CancelledError:
+            except _StoppedError:
                 pass
             except BaseException:
                 stop.set()

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import psutil
 
+_LEAST_WEIGHT = 1e-100
 _NOT_WORTH_ASKING = 2**20
 _ROWS_SHOWN = 10
 
@@ -69,4 +70,6 @@ def check_weights(sample_weight: Any, n_rows: int) -> np.ndarray:
         raise ValueError(f"sample_weight is negative, NaN or infinite in {name_rows(bad)}.")
     if not weights.any():
         raise ValueError("Every sample weight is zero; at least one must be positive.")
+    if weights.max() < _LEAST_WEIGHT:
+        raise ValueError("The products of these sample weights underflow. Scale them up.")
     return weights

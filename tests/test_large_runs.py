@@ -13,7 +13,7 @@ from click.testing import CliRunner
 from distributed import Client, LocalCluster, WorkerPlugin, get_task_stream
 from tqdm import tqdm
 
-from skmvca import FingerprintTransformer, MinVarianceClustering, _progress, _remote, _tiles
+from skmvca import FingerprintTransformer, MinVarianceClustering, _bands, _progress, _remote
 from skmvca._threads import Workers, check_cancelled
 from skmvca.cli import main
 from skmvca.datasets import load_solubility
@@ -55,7 +55,7 @@ def test_dask_gives_the_same_tree_labels_and_bits(client, expected):
 
 
 def test_data_is_sent_once_a_scan_and_not_once_a_task(client, monkeypatch):
-    monkeypatch.setattr(_tiles, "_MOST_STRIPES_IN_BAND", 2)
+    monkeypatch.setattr(_bands, "_MOST_STRIPES_IN_BAND", 2)
     points, _ = prepare(BITS, "tanimoto", None, Workers())
     rows = np.arange(len(BITS))
     with (

@@ -1,3 +1,7 @@
+import threading
+import time
+from concurrent.futures import CancelledError
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -117,6 +121,40 @@ def test_sparse_rows_keep_small_differences(metric):
     np.testing.assert_allclose(squareform(result), pdist(X, metric), rtol=1e-12)
 
 
+@pytest.mark.parametrize("params", [{}, {"squared": True}])
+def test_missing_values_keep_their_digits_in_any_block(params):
+    X = np.where(RNG.random((700, 37)) < 0.05, np.nan, RNG.integers(9, size=(700, 37)) / 8)
+    options = {"metric": "nan_euclidean", "metric_params": params}
+    result = pairwise_dissimilarities(X, n_jobs=1, **options)
+    np.testing.assert_allclose(result, pairwise_distances(X, metric="nan_euclidean", **params))
+    np.testing.assert_array_equal(result, pairwise_dissimilarities(X + 2**30, n_jobs=3, **options))
+
+
+def test_a_callable_is_never_entered_twice_at_once():
+    def metric(a, b):
+        assert busy.acquire(blocking=False)
+        time.sleep(0.001)
+        busy.release()
+        return abs(a - b)
+
+    busy, (points, _) = threading.Lock(), prepare(range(5), metric, None, Workers())
+    blocks = Workers(3).map(lambda _: points.block(np.arange(2), np.arange(5)), range(6))
+    assert all(block[1].tolist() == [1, 0, 1, 2, 3] for block in blocks)
+
+
+def test_a_callables_own_cancellation_is_an_error():
+    def metric(a, b):
+        raise CancelledError
+
+    with pytest.raises(CancelledError):
+        pairwise_dissimilarities([1, 2], metric=metric)
+
+
+def test_weights_that_underflow_are_named():
+    with pytest.raises(ValueError, match="underflow"):
+        MinVarianceClustering().fit(np.eye(3), sample_weight=1e-170)
+
+
 def test_jaccard_counts_presence():
     X, Y = RNG.integers(3, size=(2, 9, 20))
     result = pairwise_dissimilarities(X, sparse.csr_array(Y), metric="jaccard")
@@ -139,7 +177,7 @@ def test_precomputed_of_any_type(dtype):
     assert squareform(result).tolist() == [1, 5, 4]
 
 
-@pytest.mark.parametrize("metric", ["tanimoto", "euclidean", "canberra"])
+@pytest.mark.parametrize("metric", ["tanimoto", "euclidean", "canberra", "sqrt_js"])
 def test_unknown_metric_params_are_named(metric):
     with pytest.raises(ValueError, match=r"metric_params.*'power'"):
         pairwise_dissimilarities(np.eye(2), metric=metric, metric_params={"power": 2})

@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from skmvca._shortlists import NO_PARTNER, Candidates, offer_entries
+from skmvca._shortlists import NO_PARTNER, Candidates, Entries
 from skmvca._threads import Workers
 
 
@@ -23,7 +23,8 @@ def test_the_best_entries_are_kept_in_any_order(k, n_offered, n_values, limit, o
         "shuffled": rng.permutation(rising),
     }
     lists = Candidates.empty(1, k, limit)
-    offer_entries(lists, np.array([n_offered], np.int32), values[offered[order]], offered[order])
+    counts, partners = np.array([n_offered], np.int32), offered[order]
+    lists.absorb(Entries(slice(0, 1), np.array([np.inf]), counts, values[partners], partners))
     best = lists.best(Workers())
     kept = rising[values[rising] <= limit][:k].tolist()
     assert best.partners[0, ::-1].tolist() == kept + [NO_PARTNER] * (k - len(kept))

@@ -13,9 +13,10 @@ from ._scans import (
 )
 from ._sqrt_js import TransitionPoints, check_state_weights
 from ._stored import StoredPoints, condensed_offsets
-from ._table import Metric, prepare
+from ._table import TANIMOTO_METRICS, Metric, prepare
 
 __all__ = [
+    "TANIMOTO_METRICS",
     "Groups",
     "Metric",
     "Points",

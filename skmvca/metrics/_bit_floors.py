@@ -18,14 +18,14 @@ from numba.core import cgutils, types
 from numba.extending import intrinsic
 
 from .._jit import allocating_kernel, kernel
-from .._simd import addresses, aligned_empty, constant, high_product, load, scratch, splat, store
+from .._simd import addresses, aligned_empty, high_product, load, scratch, splat, store
 from ._bit_kernels import Bits
 from ._groups import Groups
 
 # A tile holds a byte a lane. Word w has lane w in its lower half and lane w + _WORDS in its upper.
 _WORDS = 64
 _LANES = 2 * _WORDS
-_LEVELS, _WHOLE = 255, 2**16 - 1
+_TOP_LEVEL, _SUM_OF_PARTS = 255, 2**16 - 1
 # Both leave room for the rounding of float32.
 _SLOPE, _JUST_UNDER_ONE = 1.125 * (1 + 1e-6), np.float32(1 - 1e-6)
 
@@ -83,7 +83,7 @@ def _average_unit_rows(means: _Means, bits: Bits, groups: Groups, sizes: np.ndar
         for bit in present[:n_present]:
             whole, largest = whole + mean[bit], max(largest, mean[bit])
         # Rounding up adds less than one to each part, and takes the largest level to its top.
-        part, level = whole / (_WHOLE - n_present), largest / (_LEVELS - 0.5)
+        part, level = whole / (_SUM_OF_PARTS - n_present), largest / (_TOP_LEVEL - 0.5)
         means.part_units[group], means.level_units[group] = part, level
         filled = means.starts[group]
         for bit in present[:n_present]:
@@ -109,8 +109,8 @@ def _sum_products(
             pick, part = (builder.load(builder.gep(each, [loop.index])) for each in (picks, parts))
             row = load(builder, tile, builder.mul(builder.zext(pick, index), index(_WORDS)), vector)
             halves = (
-                builder.shl(row, constant(vector, 8)),
-                builder.and_(row, constant(vector, 0xFF00)),
+                builder.shl(row, vector(8)),
+                builder.and_(row, vector(0xFF00)),
             )
             for levels, total in zip(halves, totals, strict=True):
                 product = high_product(builder, levels, splat(builder, part, _WORDS))

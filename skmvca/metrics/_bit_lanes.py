@@ -11,7 +11,7 @@ from llvmlite import ir
 from numba.core import cgutils, types
 from numba.extending import intrinsic
 
-from .._simd import addresses, constant, high_product, load, splat, store
+from .._simd import addresses, high_product, load, splat, store
 
 ROW_BYTES = 64
 LANES = 8 * ROW_BYTES
@@ -55,7 +55,7 @@ def _as_bytes(builder: Any, digits: list[Any]) -> list[Any]:
     """Emit the 8 × 8 transposition of bits that turns eight digits into one byte a lane."""
     rows = list(digits)
     for gap, pattern in ((1, 0x55), (2, 0x33), (4, 0x0F)):
-        mask, shift = constant(_WORDS, pattern * 0x0101010101010101), constant(_WORDS, gap)
+        mask, shift = _WORDS(pattern * 0x0101010101010101), _WORDS(gap)
         for low in (row for row in range(8) if not row & gap):
             one, other = rows[low], rows[low + gap]
             rows[low] = _choose(builder, mask, one, builder.shl(other, shift))

@@ -1,5 +1,6 @@
 """The user's own function of two objects."""
 
+import threading
 from collections.abc import Callable
 from functools import partial
 from itertools import combinations, product, starmap
@@ -8,6 +9,7 @@ from typing import Any
 import cloudpickle
 import numpy as np
 from scipy import sparse
+from scipy.spatial.distance import squareform
 
 from .._columns import as_sequence
 from ._points import Points
@@ -37,6 +39,11 @@ class CallablePoints(Points):
 
     def __init__(self, X: Any, function: Callable[..., float], params: dict[str, Any]) -> None:
         self._objects, self._function, self._params = _as_objects(X), function, params
+        # The threads of a Dask worker share these points, whatever `max_threads` says.
+        self._lock = threading.Lock()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return CallablePoints, (self._objects, self._function, self._params)
 
     def __len__(self) -> int:
         return len(self._objects)
@@ -52,13 +59,13 @@ class CallablePoints(Points):
     def block(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
         function = partial(self._function, **self._params) if self._params else self._function
         left, right = ([self._objects[row] for row in side.tolist()] for side in (rows, columns))
-        out = np.zeros((len(rows), len(columns)))
+        pairs = combinations(left, 2) if rows is columns else product(left, right)
+        with self._lock:
+            values = np.fromiter(starmap(function, pairs), float)
         if rows is columns:
-            pairs = combinations(left, 2)
-            out[np.triu_indices(len(rows), 1)] = np.fromiter(starmap(function, pairs), float)
-            out = out + out.T
+            out = squareform(values, checks=False)
         else:
-            out.flat[:] = np.fromiter(starmap(function, product(left, right)), float, out.size)
+            out = values.reshape(len(rows), len(columns))
         # 1 − similarity can round to just below zero.
         if not (valid := (out > -1e-12) & (out < np.inf)).all():
             row, column = np.argwhere(~valid)[0]

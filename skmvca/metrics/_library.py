@@ -6,17 +6,19 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 from scipy.spatial.distance import cdist
-from sklearn.metrics.pairwise import haversine_distances, nan_euclidean_distances
+from sklearn.metrics.pairwise import haversine_distances
 
 from ._arrays import as_finite_floats, refuse_cells, row_keys, stack_rows
+from ._missing import nan_euclidean
 from ._points import Points
 
-_FROM_SKLEARN = {"haversine": haversine_distances, "nan_euclidean": nan_euclidean_distances}
+_NOT_IN_SCIPY = {"haversine": haversine_distances, "nan_euclidean": nan_euclidean}
 _FROM_SCIPY = (
     "braycurtis canberra dice hamming jensenshannon mahalanobis "
     "rogerstanimoto russellrao seuclidean sokalsneath yule"
 )
-LIBRARY_METRICS = (*_FROM_SCIPY.split(), *_FROM_SKLEARN)
+LIBRARY_METRICS = (*_FROM_SCIPY.split(), *_NOT_IN_SCIPY)
+_VARIANCES = {"seuclidean": "V", "mahalanobis": "VI"}
 _BOUNDED = ("hamming", "jaccard", "rogerstanimoto", "russellrao", "sokalsneath")
 _BOUNDED_IF_NON_NEGATIVE = ("braycurtis", "jensenshannon")
 _DIFFERENCES_PER_TILE = 1e7
@@ -31,15 +33,9 @@ class LibraryPoints(Points):
         self._name = name
         self._X = self._validated(X)
         _, self._ranks = np.unique(row_keys(self._X), return_inverse=True)
-        # SciPy would estimate these anew from each block.
-        self.estimated = {"seuclidean": "V", "mahalanobis": "VI"}.get(name, "") not in ["", *params]
-        if self.estimated and len(self) < 2:
-            raise ValueError(f"metric={name!r} cannot estimate variances from 1 sample.")
-        if name == "seuclidean" and self.estimated:
-            params["V"] = self._dense(np.argsort(self._ranks)).var(axis=0, ddof=1)
-        if name == "mahalanobis" and self.estimated:
-            covariance = np.cov(self._dense(np.argsort(self._ranks)), rowvar=False)
-            params["VI"] = np.linalg.pinv(np.atleast_2d(covariance), hermitian=True)
+        self.estimated = name in _VARIANCES and _VARIANCES[name] not in params
+        if self.estimated:
+            params[_VARIANCES[name]] = self._estimate_variances()
         self._params = params
         low, high = self._X.min(), self._X.max()
         self.bounded = name in _BOUNDED or (
@@ -47,6 +43,15 @@ class LibraryPoints(Points):
         )
         work = self._X.shape[1] ** (2 if name == "mahalanobis" else 1)
         self.tile_side = int(np.clip(np.sqrt(_DIFFERENCES_PER_TILE / work), 8, 512))
+
+    def _estimate_variances(self) -> np.ndarray:
+        """SciPy would estimate these anew from each block."""
+        if len(self) < 2:
+            raise ValueError(f"metric={self._name!r} cannot estimate variances from 1 sample.")
+        rows = self._dense(np.argsort(self._ranks))
+        if self._name == "seuclidean":
+            return rows.var(axis=0, ddof=1)
+        return np.linalg.pinv(np.atleast_2d(np.cov(rows, rowvar=False)), hermitian=True)
 
     def _validated(self, X: Any) -> Any:
         X = as_finite_floats(X, allow_nan=self._name == "nan_euclidean")
@@ -72,7 +77,7 @@ class LibraryPoints(Points):
         return self._ranks
 
     def _compare(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
-        function = _FROM_SKLEARN.get(self._name, partial(cdist, metric=self._name))
+        function = _NOT_IN_SCIPY.get(self._name, partial(cdist, metric=self._name))
         try:
             return function(left, right, **self._params)
         except TypeError as error:

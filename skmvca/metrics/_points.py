@@ -8,9 +8,8 @@ from typing import Any
 import numpy as np
 
 from .._remote import dask_client
-from .._shortlists import offer_block
+from .._shortlists import Offer, offer_block
 from .._threads import check_cancelled, slices
-from .._tiles import Offer
 from ._groups import Groups, add_squares
 
 
@@ -26,6 +25,8 @@ class Points(ABC):
 
     #: Whether a pair costs so much that a matrix of modest size should be computed only once.
     costly = False
+    #: Whether values are only looked up, which costs less than sending them to a cluster.
+    stored = False
     #: Rows on each side of a block that takes well under a second.
     tile_side = 512
     #: How many such sides `group_sums` should be given at once.
@@ -56,7 +57,7 @@ class Points(ABC):
 
     def client_for(self, n_pairs: float) -> Any:
         """Return the Dask client that should compare so many pairs, or None to do so here."""
-        return dask_client(n_pairs)
+        return None if self.stored else dask_client(n_pairs)
 
     def identity(self) -> Any:
         """Return something picklable that determines every dissimilarity, to key a cache."""

@@ -36,13 +36,13 @@ def precomputed_points(X: Any, workers: Workers) -> Points:
 class RectanglePoints(Points):
     """Training rows known only by their number, then new rows with a value for each of them."""
 
+    stored = True
+
     def __init__(self, rectangle: np.ndarray) -> None:
         self._rectangle = rectangle
 
     def __len__(self) -> int:
         return sum(self._rectangle.shape)
-
-    client_for = StoredPoints.client_for
 
     def extended(self, X: Any) -> Points:
         rectangle, n_train = _as_dense(X), self._rectangle.shape[1]

@@ -7,9 +7,9 @@ from itertools import pairwise
 import numpy as np
 
 from .._remote import for_each
-from .._shortlists import Candidates, Shortlists
+from .._shortlists import Candidates, Offer, Shortlists
 from .._threads import Workers, check_cancelled, slices
-from .._tiles import Offer, fill_lists
+from .._tiles import fill_lists
 from ._groups import Groups, list_pairs, runs_within, starts_of
 from ._points import Points
 

@@ -19,7 +19,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 from .._jit import allocating_kernel, helper, kernel
-from .._simd import splat
+from .._simd import addresses, load, splat, store
 
 #: Systems compared at once, one in each SIMD lane.
 LANES = 16
@@ -75,22 +75,14 @@ def _add_terms(typing_context: Any, sums: Any, panel: Any, j: Any, p: Any, p_log
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         vector = ir.VectorType(ir.DoubleType(), LANES)
-        sums, panel = (
-            builder.bitcast(
-                context.make_array(kind)(context, builder, array).data, vector.as_pointer()
-            )
-            for kind, array in zip(signature.args[:2], arguments[:2], strict=True)
-        )
-        index = arguments[2].type
-        first = builder.mul(arguments[2], index(2))
-        q, q_log_q = (
-            builder.load(builder.gep(panel, [builder.add(first, index(half))]), align=8)
-            for half in (0, 1)
-        )
+        sums, panel, j = addresses(context, builder, signature, arguments)[:3]
+        first, zero = builder.mul(j, j.type(2 * LANES)), j.type(0)
+        q = load(builder, panel, first, vector)
+        q_log_q = load(builder, panel, builder.add(first, j.type(LANES)), vector)
         p, p_log_p = (splat(builder, value, LANES) for value in arguments[3:])
         mixed = _emit_x_log_x(builder, builder.fadd(p, q))
         terms = builder.fsub(builder.fadd(p_log_p, q_log_q), mixed)
-        builder.store(builder.fadd(builder.load(sums, align=8), terms), sums, align=8)
+        store(builder, sums, zero, builder.fadd(load(builder, sums, zero, vector), terms))
 
     return void(sums, panel, int64, float64, float64), generate
 

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._jit import helper, kernel
-from .._threads import check_cancelled, slices
+from .._threads import PAIRS_PER_CALL, check_cancelled, slices
 from ._groups import Groups
 from ._points import Points
 
@@ -44,6 +44,7 @@ class StoredPoints(Points):
     tiles_per_stripe = 16
     # Memory is the limit by then, and each further thread would hold another tile.
     max_threads = 4
+    stored = True
 
     def __init__(self, matrix: np.ndarray, n_rows: int) -> None:
         square = matrix.ndim == 2
@@ -54,9 +55,6 @@ class StoredPoints(Points):
 
     def __len__(self) -> int:
         return len(self._triangle.offsets)
-
-    def client_for(self, n_pairs: float) -> None:
-        """Sending a value costs more than reading it."""
 
     def extended(self, X: Any) -> Points:
         raise ValueError("A precomputed matrix cannot be compared with further rows.")
@@ -79,7 +77,7 @@ class StoredPoints(Points):
         """Sum over the pairs whose left member comes before their right one."""
         sums = np.zeros((left.n_groups, right.n_groups))
         rows, columns = _Side.of(left), _Side.of(right)
-        for piece in slices(len(rows.members), max(1, 2**25 // len(columns.members))):
+        for piece in slices(len(rows.members), max(1, PAIRS_PER_CALL // len(columns.members))):
             check_cancelled()
             _add_upper_sums(sums, self._triangle, _Side(*(a[piece] for a in rows)), columns)
         return sums

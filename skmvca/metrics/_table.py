@@ -23,6 +23,10 @@ from ._tanimoto import jaccard_points, pack_bits, tanimoto_points
 Metric = str | Callable[..., float]
 
 _SYNONYMS = {"l2": "euclidean", "l1": "manhattan", "cityblock": "manhattan"}
+#: The metrics whose dissimilarity is one minus the Tanimoto similarity.
+TANIMOTO_METRICS = ("tanimoto", "jaccard")
+# The other metrics hand their parameters to a library.
+_OWN_PARAMS = {"precomputed": [], "tanimoto": [], "levenshtein": [], "sqrt_js": ["row_weights"]}
 _BUILDERS: dict[str, Callable[..., Points]] = {
     "tanimoto": tanimoto_points,
     "jaccard": jaccard_points,
@@ -49,8 +53,8 @@ def prepare(
         raise ValueError(f"metric must be a callable or one of: {names}. Got {metric!r}.")
     if metric == "auto":
         metric, X = choose_metric(X)
-    if params and metric in ("precomputed", "tanimoto", "levenshtein"):
-        raise ValueError(f"metric={metric!r} takes no metric_params; got {list(params)}.")
+    if metric in _OWN_PARAMS and (unknown := [p for p in params if p not in _OWN_PARAMS[metric]]):
+        raise ValueError(f"metric={metric!r} does not take the metric_params {unknown}.")
     if metric == "precomputed":
         return precomputed_points(X, workers), metric
     if isinstance(X, PackedBits) and metric != "tanimoto":

@@ -7,8 +7,8 @@ import numpy as np
 from scipy import sparse
 
 from .._packed import PackedBits
-from .._threads import check_cancelled, slices
-from .._tiles import Offer
+from .._shortlists import Offer
+from .._threads import PAIRS_PER_CALL, check_cancelled, slices
 from . import _bit_kernels as kernels
 from ._arrays import (
     as_canonical_csr,
@@ -30,7 +30,8 @@ from ._unary import in_unary
 
 # Wider bit vectors would not keep a tile in cache, and go the way of counts.
 _MOST_BITS = 16_384
-_ROWS_PER_CHUNK = 4096
+# Sparse or packed rows are made dense this many at a time.
+_ROWS_PER_CHUNK = 512
 # Floors pay once groups have this many members on average.
 _LEAST_MEMBERS_FOR_FLOORS = 2
 _SUMS_OVER_FIRST_SCAN = 1.6
@@ -72,7 +73,7 @@ def pack_bits(X: Any) -> PackedBits | None:
     if n_bits > _MOST_BITS:
         return None
     data = np.empty((n_rows, -(-n_bits // 8)), np.uint8)
-    for rows in slices(n_rows, _ROWS_PER_CHUNK // 8) if sparse.issparse(X) else row_chunks(X):
+    for rows in slices(n_rows, _ROWS_PER_CHUNK) if sparse.issparse(X) else row_chunks(X):
         chunk = X[rows].toarray() if sparse.issparse(X) else X[rows]
         ones = chunk == 1
         if np.count_nonzero(ones) + np.count_nonzero(chunk == 0) != chunk.size:
@@ -171,8 +172,7 @@ class BitPoints(Points):
     def group_sums(self, left: Groups, right: Groups) -> np.ndarray:
         sums = np.zeros((left.n_groups, right.n_groups))
         tile, rows, owners = self._tile(), self._bits.take(left.members), right.owners()
-        # Giant groups go in pieces, so that Ctrl-C gets its turn.
-        n_tiles = max(1, 2**25 // (len(left.members) * LANES))
+        n_tiles = max(1, PAIRS_PER_CALL // (len(left.members) * LANES))
         for piece in slices(len(owners), n_tiles * LANES):
             check_cancelled()
             columns = self._bits.take(right.members[piece]), owners[piece], right.weights[piece]

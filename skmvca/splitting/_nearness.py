@@ -10,12 +10,12 @@ from .._representation import Representation
 from .._shortlists import NO_PARTNER, Shortlists
 from .._threads import Workers
 from .._tree import Leaves
-from ..metrics import Metric, nearest_among
+from ..metrics import TANIMOTO_METRICS, Metric, nearest_among
 from ..ward import WardEngine
 
 #: Lets a similarity of exactly 2/5 count as 0.4, however either was rounded.
 SLACK = 1e-9
-_TANIMOTO, _TANIMOTO_NEAR, _TANIMOTO_CLOSE = ("tanimoto", "jaccard"), 0.6, 0.4
+_TANIMOTO_NEAR, _TANIMOTO_CLOSE = 0.6, 0.4
 # In typical sets of molecules, about these shares of rows have a neighbour within those two.
 _NEAR_QUANTILE, _CLOSE_QUANTILE = 0.8, 0.5
 _MOST_EDGES, _MOST_NEIGHBOURS = 6_000_000, 400
@@ -46,7 +46,7 @@ class Nearness(NamedTuple):
 
 def near_thresholds(metric: Metric, find_nearest: Callable[[], np.ndarray]) -> tuple[float, float]:
     """Return the limits of "near" and "close", from each distinct row's least dissimilarity."""
-    if metric in _TANIMOTO:
+    if metric in TANIMOTO_METRICS:
         return _TANIMOTO_NEAR, _TANIMOTO_CLOSE
     nearest = find_nearest()
     nearest = nearest[(nearest > 0) & (nearest < np.inf)]
@@ -75,7 +75,7 @@ def find_nearness(
     near = near if threshold is None else threshold
     ties, owners = _ties(lists), np.arange(len(leaves.rows))
     # Where memory allows no longer lists than the tree's, those serve.
-    if data.metric in _TANIMOTO and _MOST_EDGES // len(owners) > lists.values.shape[1]:
+    if data.metric in TANIMOTO_METRICS and _MOST_EDGES // len(owners) > lists.values.shape[1]:
         lists, owners = _all_within(data, leaves, near, workers)
     rings = [_neighbourhoods(lists, within(lists.values, t), owners) for t in (near, close)]
     members = sparse.vstack([*rings, ties], format="csr")

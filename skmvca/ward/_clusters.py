@@ -10,9 +10,9 @@ import numpy as np
 
 from .._jit import kernel
 from .._remote import for_each
-from .._shortlists import Candidates, Shortlists, offer_block
+from .._shortlists import Candidates, Offer, Shortlists, offer_block
 from .._threads import Workers, slices
-from .._tiles import Offer, fill_lists
+from .._tiles import fill_lists
 from ..metrics import Groups, Points, StoredPoints, condensed_offsets, runs_within, starts_of
 from ._floors import CostFloors
 from ._formulas import cost_from_sum

@@ -1,6 +1,5 @@
 """Choose and run the stages that build a tree. Every choice follows from the data alone."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any
@@ -8,6 +7,7 @@ from typing import Any
 import fastcluster
 import numpy as np
 
+from .._cache import Remember, forget
 from .._progress import Forecast
 from .._shortlists import NO_PARTNER, Shortlists
 from .._threads import Workers
@@ -18,9 +18,6 @@ from ._clusters import Clusters
 from ._formulas import cost_from_sum
 from ._lists import merge_on_lists
 from ._merges import Merges
-
-#: Returns the result of a named stage, from a cache or by running it.
-Remember = Callable[[str, Callable[[], Any]], Any]
 
 _TOO_LARGE = "The squares of these dissimilarities overflow. Scale the data or the weights down."
 
@@ -58,7 +55,7 @@ class WardEngine:
         rows: np.ndarray,
         weights: np.ndarray,
         workers: Workers,
-        remember: Remember = lambda name, stage: stage(),
+        remember: Remember = forget,
         plan: Plan | None = None,
     ) -> None:
         self._points, self._rows, self._weights = points, rows, weights
@@ -125,17 +122,16 @@ class WardEngine:
     def _by_scans(self) -> Merges:
         plan, leaves = self._plan, Clusters.singletons(*self.source, self._weights)
         merges = self._remember("first merges", partial(self._merge_on_neighbours, leaves))
-        clusters, by_floors = leaves.after(merges), True
-        # With equal weights the first scan's bounds were exact, so another would do no better.
-        scanning = np.ptp(self._weights) > 0 or not self._stalled(merges)
-        enough = self._most_for_last_scan
-        while scanning and len(clusters) > enough:
+        clusters, by_floors, enough = leaves.after(merges), True, self._most_for_last_scan
+        # After exact bounds stall, another scan would do no better. Equal weights give such bounds.
+        stalled, exact = self._stalled(merges), np.ptp(self._weights) == 0
+        while len(clusters) > enough and not (stalled and exact):
             name = f"merges of {len(clusters)} by {'floors' if by_floors else 'sums'}"
             made, exact = self._remember(name, partial(self._scan, clusters, by_floors))
             merges = merges.followed_by(made, clusters.nodes)
-            clusters, by_floors = leaves.after(merges), not self._stalled(made)
-            scanning = by_floors or not exact
-            enough = plan.most_after_floors if by_floors and not exact else self._most_for_last_scan
+            clusters, stalled = leaves.after(merges), self._stalled(made)
+            by_floors = not stalled
+            enough = self._most_for_last_scan if stalled or exact else plan.most_after_floors
         return merges.followed_by(self._finish(clusters), clusters.nodes)
 
     @property

@@ -7,9 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from .._jit import allocating_kernel
-from .._shortlists import Candidates, offer_pair
+from .._shortlists import Candidates, Offer, offer_pair
 from .._simd import FLAG_PADDING, next_flag
-from .._tiles import Offer
 from ._formulas import cost_from_sum
 
 # More than float64 loses in the filter; metrics with floors have no square above 1.
