@@ -11,8 +11,15 @@ import pandas as pd
 from .._extras import import_extra
 
 _DOTS_PER_INCH = 200
-# Text is left to the browser, which has fonts for every script. The salt makes ids repeatable.
-_SVG_STYLE = {"svg.fonttype": "none", "svg.hashsalt": "skmvca", "svg.image_inline": True}
+_MARGIN_INCHES = 0.1
+_SVG_STYLE = {
+    "svg.fonttype": "none",  # Text is left to the browser, which has fonts for every script.
+    "svg.hashsalt": "skmvca",  # Makes ids repeatable.
+    "svg.image_inline": True,
+    "image.composite_image": False,  # Compositing resamples the whole canvas for each picture.
+    "figure.autolayout": False,
+    "figure.constrained_layout.use": False,
+}
 
 
 class Member(NamedTuple):
@@ -55,11 +62,15 @@ def new_figure() -> Any:
 
 def plot_section(title: str, text: str, display: Any) -> Section:
     """Show the figure that a Display has drawn."""
-    picture = io.BytesIO()
+    picture, figure = io.BytesIO(), display.figure_
     with import_extra("matplotlib", "plot").rc_context(_SVG_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not")
-        display.figure_.savefig(
-            picture, format="svg", dpi=_DOTS_PER_INCH, bbox_inches="tight", metadata={"Date": None}
+        # Left to savefig, the layout and a tight box would cost a second drawing of every picture.
+        figure.get_layout_engine().execute(figure)
+        figure.set_layout_engine(None)
+        box = figure.get_tightbbox().padded(_MARGIN_INCHES)
+        figure.savefig(
+            picture, format="svg", dpi=_DOTS_PER_INCH, bbox_inches=box, metadata={"Date": None}
         )
     return Section(title, text, image=data_url(picture.getvalue(), "image/svg+xml"))
 
