@@ -79,3 +79,55 @@ def test_it_prints_and_names_stay_text():
 def test_bad_splits_are_named(cv, message):
     with pytest.raises(ValueError, match=message):
         leakage_report(["CCO", "CCN", "CCC"], cv)
+
+
+IS_TEST = np.arange(len(SMILES)) % 10 == 0
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [
+        IS_TEST,
+        ~IS_TEST,
+        pd.Series(IS_TEST, dtype="boolean"),
+        np.where(IS_TEST, "TRUE", "FALSE"),
+        np.where(IS_TEST, "n", "y"),
+        [
+            ("Yes" if flag else "No") if row % 3 else ("yes " if flag else "NO")
+            for row, flag in enumerate(IS_TEST)
+        ],
+    ],
+)
+def test_the_commoner_truth_value_is_the_training_set(flags):
+    report = leakage_report(SMILES, flags)
+    named = leakage_report(SMILES, np.where(IS_TEST, "test", "train"))
+    assert report.verdict().startswith(f"{named.verdict()} The {sum(~IS_TEST)} rows labelled")
+    assert report.neighbors["row"].tolist() == np.flatnonzero(IS_TEST).tolist()
+
+
+@pytest.mark.parametrize("halves", [FOLDS < 2, FOLDS % 2])
+def test_even_halves_are_held_out_in_turn(halves):
+    report = leakage_report(SMILES, halves)
+    assert len(report.neighbors) == len(SMILES)
+    assert "training set" not in report.verdict()
+
+
+def test_of_two_unequal_folds_the_smaller_gets_its_own_verdict():
+    report = leakage_report(SMILES, IS_TEST.astype(int))
+    assert len(report.neighbors) == len(SMILES)
+    assert f"fold 1 alone leaks {leakage_report(SMILES, IS_TEST).leak:.1%}" in report.verdict()
+    assert "--train 0" in report.verdict()
+
+
+def test_every_target_is_listed_for_every_set_in_narrow_lines():
+    y = pd.DataFrame({f"{'long name ' * 4}{step}": LOG_S for step in range(2, 8)})
+    y = y.mask(np.arange(len(y))[:, None] % np.arange(2, 8) == 1)
+    y["kind"] = np.array(list("abcdefg"))[np.arange(len(y)) % 7]
+    sets = np.array(["train", "train", "validation", "test"])[FOLDS]
+    report = leakage_report(SMILES, sets, y)
+    counts = report.to_label_frame().set_index(["target", "fold"])["n_labelled"]
+    assert counts.to_dict() == y.groupby(sets).count().unstack().to_dict()
+    assert all(f"Labels of {name}:" in str(report) for name in y)
+    assert f"mean {y.iloc[sets == 'train', 5].mean():.3g}" in str(report)
+    assert max(map(len, str(report).splitlines()[1:])) <= 120
+    assert {f"mean {name}" for name in y.columns[:6]} <= set(report.to_frame())

@@ -84,3 +84,22 @@ def test_one_row_of_text_that_is_no_structure_gives_the_same_page_twice():
     first, second = (cluster_page(model, ["two words"]).to_html() for _ in range(2))
     assert first == second
     assert texts(parse(first), "h2") == ["Clusters", "Map", "All pairs", "Settings", "Versions"]
+
+
+def test_labels_have_a_table_with_the_training_set():
+    smiles = ["CCCCO", "c1ccccc1N", "CCCCCO", "Cc1ccccc1N", "CCN"]
+    y = pd.DataFrame({f"<{task}>": [0.5, np.nan, 1.5, 2.5, 3.5] for task in range(4)})
+    page = split_page(smiles, [False, False, False, True, True], y)
+    rows = next(section.rows for section in page.sections if section.title == "Labels")
+    assert len(rows) == 8
+    assert rows[-2:] == [
+        ["<3>", "train", "2", "mean 1, SD 0.5"],
+        ["<3>", "True", "2", "mean 3, SD 0.5"],
+    ]
+
+
+def test_a_silhouette_near_zero_has_no_sign(monkeypatch):
+    monkeypatch.setattr("skmvca.report._clusters._silhouette", lambda *_: -0.001)
+    page = cluster_page(MinVarianceClustering(2).fit([[0.0], [1.0], [5.0]]))
+    assert page.key_figures["mean silhouette"] == "0.00"
+    assert " is 0.00," in page.verdict[1]

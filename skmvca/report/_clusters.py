@@ -136,10 +136,10 @@ def _overview(estimator: Any, X: Any, names: Any, noun: str) -> Page:
         n_used = len(distances.labels)
         sample = f" over {n_used:,} {noun}s" if n_used < sizes.sum() else ""
         verdict.append(
-            f"{reading}: the mean silhouette{sample} is {silhouette:.2f}, where 1 is perfect "
+            f"{reading}: the mean silhouette{sample} is {silhouette:z.2f}, where 1 is perfect "
             "separation and 0 is none."
         )
-        key_figures["mean silhouette"] = f"{silhouette:.2f}"
+        key_figures["mean silhouette"] = f"{silhouette:z.2f}"
     settings = {"Measure": name_measure(model.metric_), "Linkage": model.linkage.capitalize()}
     return Page("Cluster report", verdict, key_figures, sections, settings=settings)
 

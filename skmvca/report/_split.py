@@ -23,6 +23,7 @@ _HEADINGS = {
     "n_train": "Training rows",
     "n_test": "Test rows",
     "n_left_out": "Other rows",
+    "n_same_compound": "Same compound",
     "leak": "Leak",
     "random_leak": "Leak at random",
     "median_similarity": "Median similarity",
@@ -49,7 +50,7 @@ def split_page(
     folds : array-like of shape (n_samples,)
         Each row's fold or set, as :func:`~skmvca.leakage_report` reads them.
     y : array-like of shape (n_samples,) or (n_samples, n_tasks), default=None
-        Labels. The first twelve columns are drawn.
+        Labels. All columns are listed, and the first twelve are drawn.
     leakage : LeakageReport, default=None
         The report on this X and these folds, if it is at hand or needs other than the defaults.
     structures : column of shape (n_samples,), default=None
@@ -87,8 +88,9 @@ def split_page(
         table_section(
             f"{noun} by {noun.lower()}",
             "The leak is the share of held-out rows that are near a training row.",
-            leakage.to_readable_frame().rename(columns=_HEADINGS),
+            leakage.to_readable_frame().astype({"fold": str}).rename(columns=_HEADINGS),
         ),
+        *_label_table(leakage, noun),
         *_label_sections(folds, y, noun),
         plot_section(
             "Map",
@@ -133,7 +135,16 @@ def _meaning(leakage: LeakageReport) -> str:
 
 
 def _spell(leakage: LeakageReport, dissimilarity: float) -> str:
-    return f"{1 - dissimilarity:.2f}" if leakage.bounded else f"{dissimilarity:.3g}"
+    return f"{1 - dissimilarity:z.2f}" if leakage.bounded else f"{dissimilarity:.3g}"
+
+
+def _label_table(leakage: LeakageReport, noun: str) -> list[Section]:
+    table = leakage.to_label_frame().astype({"fold": str})
+    text = "Only rows that have the label are counted."
+    if table["target"].nunique() > _MOST_TARGETS:
+        text += f" The first {_MOST_TARGETS} targets are also drawn."
+    table.columns = ["Target", noun, "Labelled rows", "Labels"]
+    return [table_section("Labels", text, table)] if len(table) else []
 
 
 def _label_sections(folds: pd.Series, y: Any, noun: str) -> list[Section]:
@@ -175,4 +186,4 @@ def _pairs(leakage: LeakageReport, structures: list[Any] | None, measure: str) -
 
 
 def _name_fold(fold: Any) -> str:
-    return f"{fold!r}" if isinstance(fold, str) else f"fold {fold}"
+    return f"{fold!r}" if isinstance(fold, str | bool) else f"fold {fold}"

@@ -14,11 +14,12 @@ from .._threads import Workers
 from .._tree import Leaves
 from .._validation import check_integer, check_real
 from ..metrics import Metric, nearest_among, nearest_between, nearest_elsewhere
-from ._folds import Fold, read_folds
-from ._labels import Task, read_tasks
+from ._balance import label_columns, label_lines
+from ._folds import Fold, Reading, read_folds
+from ._labels import read_tasks
 from ._nearness import describe_near, near_thresholds, within
 
-_MOST_TASKS_SHOWN = 3
+_STYLE: dict[str, Any] = {"index": False, "float_format": "{:.3g}".format}
 # Each pair of folds is a tile of its own, so very many small folds are better taken in turn.
 _MOST_FOLDS_AT_ONCE = 50
 
@@ -64,6 +65,8 @@ class LeakageReport:
     row_names: Sequence[Any] | None
     _sizes: pd.DataFrame
     _labels: pd.DataFrame
+    _label_lines: pd.DataFrame
+    _assumption: str
 
     @property
     def leak(self) -> float:
@@ -80,7 +83,7 @@ class LeakageReport:
         return (
             f"{self.leak:.1%} of held-out rows have a training row "
             f"{describe_near(self.threshold, self.bounded)}, against {self.random_leak:.1%} "
-            f"under a random split.{same}"
+            f"under a random split.{same}{self._assumption}"
         )
 
     def to_frame(self) -> pd.DataFrame:
@@ -94,12 +97,20 @@ class LeakageReport:
         return pd.concat([*columns, self._labels], axis=1)
 
     def to_readable_frame(self) -> pd.DataFrame:
-        """Return the table of folds as it is printed: fewer columns, and leaks as percentages."""
-        folds = self.to_frame().drop(columns=self._labels.columns[2 * _MOST_TASKS_SHOWN :])
+        """Return the table of folds as it is printed: no labels, and leaks as percentages."""
+        folds = self.to_frame().drop(columns=self._labels.columns)
         for name in ("leak", "random_leak"):
             folds[name] = folds[name].map("{:.1%}".format)
         folds = folds.drop(columns=folds.columns[folds.columns.get_loc("random_leak") + 1])
         return folds.drop(columns=self._sizes.columns[~self._sizes.any()]).reset_index()
+
+    def to_label_frame(self) -> pd.DataFrame:
+        """Return the table of labels: a line for each target and fold or set.
+
+        ``n_labelled`` counts the rows that have a label. Rows that are never held out have a line
+        of their own.
+        """
+        return self._label_lines.copy()
 
     def _summary(self, neighbors: pd.DataFrame) -> pd.DataFrame:
         values, folds = neighbors["dissimilarity"], neighbors["fold"]
@@ -122,20 +133,24 @@ class LeakageReport:
             pairs["similarity"] = 1 - pairs.pop("dissimilarity")
         return pairs
 
+    def _titled_tables(self) -> list[tuple[str, pd.DataFrame]]:
+        tables = [
+            (f"Labels of {target}:", lines.drop(columns="target"))
+            for target, lines in self._label_lines.groupby("target", sort=False)
+        ]
+        pairs = self._readable_pairs()
+        return [*tables, ("Closest pairs:", pairs)] if len(pairs) else tables
+
     def __repr__(self) -> str:
-        folds, pairs = (
-            table.to_string(index=False, float_format="{:.3g}".format)
-            for table in (self.to_readable_frame(), self._readable_pairs())
-        )
-        closest = f"\n\nClosest pairs:\n{pairs}" if len(self.worst_pairs) else ""
-        return f"{self.verdict()}\n\n{folds}{closest}"
+        parts = [self.verdict(), self.to_readable_frame().to_string(**_STYLE)]
+        parts += [f"{title}\n{table.to_string(**_STYLE)}" for title, table in self._titled_tables()]
+        return "\n\n".join(parts)
 
     def _repr_html_(self) -> str:
-        folds, pairs = (
-            table.to_html(index=False, float_format="{:.3g}".format, border=0)
-            for table in (self.to_readable_frame(), self._readable_pairs())
+        tables = [(self.verdict(), self.to_readable_frame()), *self._titled_tables()]
+        return "".join(
+            f"<p>{escape(title)}</p>{table.to_html(border=0, **_STYLE)}" for title, table in tables
         )
-        return f"<p>{escape(self.verdict())}</p>{folds}<p>Closest pairs:</p>{pairs}"
 
 
 def leakage_report(
@@ -163,8 +178,9 @@ def leakage_report(
     cv : splitter, int, array-like of shape (n_samples,), (train, test) pairs or sets of rows
         The split. Each label of an array is held out in turn, except that rows labelled "train"
         or -1 only ever train and rows without a label take no part. Where there are "train" rows,
-        the other sets are compared with those alone. Of sets of rows, such as `cluster_split`
-        returns, the first is for training.
+        the other sets are compared with those alone. Of booleans, or words such as "yes" and "no",
+        a value with at least 1.4 times the other's rows means "train". Of sets of rows, such as
+        `cluster_split` returns, the first is for training.
     y : array-like of shape (n_samples,) or (n_samples, n_tasks), default=None
         Labels, for the splitter and to show their balance.
     groups : array-like of shape (n_samples,), default=None
@@ -209,7 +225,8 @@ def leakage_report(
     if row_names is not None and len(row_names := list(row_names)) != n_rows:
         raise ValueError(f"row_names has {len(row_names)} names for {n_rows} rows.")
     threshold = _threshold(data, similarity, workers)
-    tasks, folds = read_tasks(y, n_rows), read_folds(cv, X, y, groups, n_rows)
+    tasks, reading = read_tasks(y, n_rows), read_folds(cv, X, y, groups, n_rows)
+    folds = reading.folds
     used = np.unique(np.concatenate([rows for fold in folds for rows in (fold.train, fold.test)]))
     shuffled = np.arange(n_rows)
     shuffled[used] = check_random_state(random_state).permutation(used)
@@ -230,7 +247,25 @@ def leakage_report(
         worst_pairs=_worst_pairs(neighbors, n_worst),
         row_names=row_names,
         _sizes=counts,
-        _labels=pd.DataFrame([_label_balance(tasks, fold.test) for fold in folds], index),
+        _labels=pd.DataFrame([label_columns(tasks, fold.test) for fold in folds], index),
+        _label_lines=label_lines(tasks, folds),
+        _assumption=_describe_assumption(reading, neighbors, threshold),
+    )
+
+
+def _describe_assumption(reading: Reading, neighbors: pd.DataFrame, threshold: float) -> str:
+    """Return what the verdict must add where the labels name no training set."""
+    if (training := reading.assumed_training) is not None:
+        n_rows = len(reading.folds[0].train)
+        return f" The {n_rows:,} rows labelled {training!r} are taken as the training set."
+    if reading.lopsided is None:
+        return ""
+    smaller, larger = reading.lopsided
+    values = neighbors.loc[neighbors["fold"] == smaller, "dissimilarity"]
+    return (
+        f" That pools two very unequal folds, each held out in turn: fold {smaller!r} alone leaks "
+        f"{within(values, threshold).mean():.1%}. If fold {larger!r} is the training set, label "
+        f"it 'train', or give `skmvca audit` the option --train {larger!r}."
     )
 
 
@@ -271,18 +306,3 @@ def _worst_pairs(neighbors: pd.DataFrame, n_worst: int) -> pd.DataFrame:
     closest = neighbors.sort_values("dissimilarity", kind="stable")
     repeated = pd.DataFrame(np.sort(closest[["row", "neighbor"]].to_numpy())).duplicated()
     return closest[~repeated.to_numpy()].head(n_worst).reset_index(drop=True)
-
-
-def _label_balance(tasks: list[Task], rows: np.ndarray) -> dict[str, float]:
-    balance: dict[str, float] = {}
-    for task in tasks:
-        if task.codes is None:
-            assert task.values is not None
-            values = pd.Series(task.values[rows])
-            balance |= {f"mean {task.name}": values.mean(), f"SD {task.name}": values.std(ddof=0)}
-        else:
-            codes = pd.Series(task.codes[rows]).loc[lambda codes: codes >= 0]
-            # Of two classes, the second says it all.
-            for code in range(len(task.classes) == 2, len(task.classes)):
-                balance[f"share {task.name}={task.classes[code]}"] = (codes == code).mean()
-    return balance
