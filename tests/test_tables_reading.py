@@ -278,3 +278,15 @@ def test_rows_without_a_group_are_not_one_group(read):
 def test_real_files(data_dir, name, n_rows, column):
     table = read_table(data_dir / name)
     assert (len(table.cells), table.structure_column) == (n_rows, column)
+
+
+def test_sd_records_keep_their_places_across_processes(tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr("skmvca.chemistry._batches._CHUNK_ROWS", 2)
+    monkeypatch.setattr("skmvca.chemistry._batches._MIN_PARALLEL_ROWS", 2)
+    smiles = ["CCO", "C[C@H](N)O", "CCN", "", "c1ccccc1"]
+    blocks = [Chem.MolToMolBlock(Chem.MolFromSmiles(text)) for text in smiles]
+    (tmp_path / "in.sdf").write_text("".join(f"{block}$$$$\n" for block in blocks))
+    table = read_table(tmp_path / "in.sdf", ReadOptions(n_jobs=2, verbose=True))
+    assert table.text(0).tolist() == smiles
+    assert table.unreadable == {4: "the molecule has no atoms"}
+    assert "Reading records" in capsys.readouterr().err

@@ -1,4 +1,6 @@
+from ._batches import MixedStructuresError as MixedStructuresError
 from ._depiction import depict as depict
+from ._molblocks import molblocks_to_smiles as molblocks_to_smiles
 from ._parsing import Structure as Structure
 from ._parsing import holds_structures as holds_structures
 from ._parsing import is_reaction as is_reaction

@@ -20,6 +20,21 @@ _REASONS_SHOWN = 10
 _CHARACTERS_SHOWN = 60
 
 
+class MixedStructuresError(ValueError):
+    """A column holds both kinds. The arguments are the rows of a molecule and of a reaction."""
+
+    def describe(self, column: str, name_row: Callable[[int], str]) -> str:
+        """Return the message, with the caller's names for the column and its rows."""
+        molecule, reaction = map(name_row, self.args)
+        return (
+            f"{column} mixes molecules and reactions: {molecule} is a molecule and {reaction} "
+            "is a reaction. Their fingerprints cannot be compared."
+        )
+
+    def __str__(self) -> str:
+        return self.describe("X", "row {}".format)
+
+
 def map_chunks(
     task: Callable[[Sequence[Any]], Result],
     items: Sequence[Any],
@@ -71,10 +86,7 @@ def holds_reactions(items: Sequence[Any]) -> bool | None:
     if molecule is None:
         return None if reaction is None else True
     if reaction is not None:
-        raise ValueError(
-            f"X mixes molecules and reactions: row {molecule} is a molecule and row {reaction} "
-            "is a reaction. Their fingerprints cannot be compared."
-        )
+        raise MixedStructuresError(molecule, reaction)
     return False
 
 

@@ -4,9 +4,9 @@ import re
 from typing import IO
 
 import pandas as pd
-from rdkit import Chem, rdBase
+from rdkit import Chem
 
-from ..chemistry import is_reaction, parse_or_none, parse_structure
+from ..chemistry import is_reaction, molblocks_to_smiles, parse_or_none
 from ._input import decode
 from ._names import find_column, free_name
 from ._structure_column import is_structure
@@ -32,7 +32,7 @@ def read_sdf(content: bytes, source: str, options: ReadOptions) -> Table:
         if len(_COUNTS_LINE.findall(record)) > 1:
             raise ValueError(f"{source}: record {number} holds two molecules; '$$$$' is missing.")
 
-    smiles, unreadable = _as_smiles(records)
+    smiles, errors = molblocks_to_smiles(records, options.n_jobs, options.verbose)
     titles = [record.partition("\n")[0].strip() for record in records]
     fields = list(cells.columns)
     if any(titles):
@@ -40,7 +40,7 @@ def read_sdf(content: bytes, source: str, options: ReadOptions) -> Table:
     cells.insert(0, free_name("smiles", fields), pd.array(smiles, "string"))
     wanted = options.structure_column
     column = 0 if wanted is None else find_column(list(cells.columns), wanted, source)
-    unreadable = unreadable if column == 0 else {}
+    unreadable = {row + 1: reason for row, reason in errors.items()} if column == 0 else {}
     return Table(source, cells, column, "record", sdf_records=records, unreadable=unreadable)
 
 
@@ -62,23 +62,6 @@ def _fields(record: str) -> dict[str, str]:
     for name, value in _FIELD.findall(_BLOCK_END.split(record, maxsplit=1)[-1]):
         fields[free_name(name, fields) if name in fields else name] = value.removesuffix("\n")
     return fields
-
-
-def _as_smiles(records: list[str]) -> tuple[list[str], dict[int, str]]:
-    """Return each record's SMILES, and by record number why any is empty."""
-    smiles, unreadable = [""] * len(records), {}
-    with rdBase.BlockLogs():
-        for i, record in enumerate(records):
-            # Sanitising waits until the limits on size have been checked.
-            as_drawn = Chem.MolFromMolBlock(record, sanitize=False)
-            if as_drawn is None:
-                unreadable[i + 1] = "its connection table is damaged"
-                continue
-            try:
-                smiles[i] = Chem.MolToSmiles(parse_structure(as_drawn))
-            except ValueError as error:
-                unreadable[i + 1] = str(error)
-    return smiles, unreadable
 
 
 def check_fits_sdf(table: Table) -> None:

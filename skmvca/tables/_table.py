@@ -19,6 +19,8 @@ class ReadOptions:
     structure_column: str | None = None
     sheet: str | None = None
     encoding: str | None = None
+    n_jobs: int | None = None  # As in joblib. Only SD files take long enough to need it.
+    verbose: bool = False
 
 
 @dataclass(frozen=True)
