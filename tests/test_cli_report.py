@@ -75,7 +75,7 @@ def test_a_dynamics_report_has_surfaces_and_the_warnings():
 
 def test_the_demo_report_quotes_the_printed_scores():
     result, page = report("demo")
-    rows = [line.split() for line in result.stdout.splitlines()[4:6]]
+    rows = [line.split() for line in result.stdout.splitlines()[5:7]]
     for kind, _, r2, error in rows:
         assert f"R² {r2} (RMSE {error} log mol/L) on {kind.lower()} folds" in page.get_text()
 
@@ -98,3 +98,13 @@ def test_a_missing_matplotlib_stops_the_command_at_once(file, monkeypatch):
     monkeypatch.setitem(sys.modules, "matplotlib", None)
     result = run("cluster", file, "--report", "out.html", exit_code=1)
     assert result.stderr.startswith("Error: This needs matplotlib")
+
+
+@pytest.mark.parametrize("command", [["audit", "-c", "held"], ["cluster", "-k", "auto"]])
+def test_ids_stay_text(file, command):
+    frame = pd.read_csv(file)
+    frame = frame.assign(name=frame.index.map("<i>${}$".format), held=frame.index % 4 == 0)
+    frame.to_csv(file, index=False)
+    _, page = report(*command, file, "--id", "name")
+    assert any("<i>$" in text for text in texts(page, "figcaption, td"))
+    assert not page.select("i")

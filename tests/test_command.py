@@ -89,6 +89,45 @@ def test_audit_names_a_leak_by_its_lines():
     assert "Left out line 3" in result.stderr
 
 
+def test_audit_holds_out_the_rarer_flag_at_the_similarity_given(frame):
+    is_test = frame.index % 5 == 0
+    text = frame.assign(is_test=is_test).to_csv(index=False)
+    result = run("audit", "-", "-c", "is_test", "--similarity", 0.3, stdin=text)
+    sets = [frame.index[~is_test], frame.index[is_test]]
+    expected = skmvca.leakage_report(frame["smiles"], sets, similarity=0.3)
+    assert result.stdout.startswith(expected.verdict())
+
+
+def test_ids_name_rows_and_lines_settle_the_rest():
+    text = "smiles,id,fold\nCCCCO,007,0\nCCCCCO,,1\nc1ccccc1N,twin,0\nCc1ccccc1N,twin,1\n"
+    pairs = run("audit", "-", "-c", "fold", "--id", "ID", stdin=text).stdout
+    assert re.search(r"007 +line 3", pairs)
+    assert re.search(r"twin \(line 4\) +twin \(line 5\)", pairs)
+
+
+def test_rows_too_similar_to_train_on_are_marked(frame, file, tmp_path):
+    options = ["--sizes", "70,30", "--max-similarity", 0.2, "-t", "log S"]
+    result = run("split", file, *options)
+    written = read(result.stdout)
+    with pytest.warns(skmvca.SplitWarning, match="left"):
+        train, test = skmvca.cluster_split(
+            frame["smiles"], frame["log S"], sizes=(0.7, 0.3), max_similarity=0.2
+        )
+    assert written.index[written["split"] == "train"].tolist() == train.tolist()
+    assert written.index[written["split"] == "test"].tolist() == test.tolist()
+    assert written["too_similar"].tolist() == ["0" if name else "1" for name in written["split"]]
+    assert len(written) == len(frame) > len(train) + len(test)
+    audit = run("audit", "-", "-c", "split", "-t", "log S", stdin=result.stdout)
+    assert audit.stdout in result.stderr
+
+
+def test_cluster_can_count_the_groups(frame, file):
+    bits = skmvca.FingerprintTransformer(standardize=True).fit_transform(frame["smiles"])
+    labels = skmvca.MinVarianceClustering("auto").fit_predict(bits)
+    written = read(run("cluster", file, "-k", "auto").stdout)
+    assert written["cluster"].astype(int).tolist() == labels.tolist()
+
+
 def test_cluster_adds_the_clusters_of_the_library_and_a_medoid_each(frame, file, tmp_path):
     written = read(run("cluster", file, "-k", 4, "--cache", tmp_path / "cache").stdout)
     bits = skmvca.FingerprintTransformer(standardize=True).fit_transform(frame["smiles"])
@@ -111,6 +150,9 @@ def test_cluster_adds_the_clusters_of_the_library_and_a_medoid_each(frame, file,
         (["split", "--sizes", "80,20", "--folds", 3], 2, "not both"),
         (["split", "--stratify"], 2, "needs a --target"),
         (["split", "--encoding", "klingon"], 2, "not a known encoding"),
+        (["split", "--max-similarity", 0.4], 2, "needs --sizes"),
+        (["split", "--id", "name"], 1, "no column 'name'"),
+        (["cluster", "-k", 0], 2, "above zero, or auto"),
         (["cluster", "-k", 3, "--threshold", 1], 2, "not both"),
         (["audit", "-c", "kind", "--train", "x"], 1, "'false' and 'true'"),
     ],

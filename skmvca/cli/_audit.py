@@ -21,9 +21,12 @@ _MOST_PARTS = 100
 @click.option(
     "--train",
     metavar="VALUE",
-    help="The value that marks the training set.  [default: 'train' or 'training', if present]",
+    help="The value that marks the training set.  [default: 'train' or 'training', or the "
+    "clearly commoner of true and false]",
 )
 @_options.targets("Show how this column's labels fall in each fold.")
+@_options.similarity("--similarity", "The least similarity that counts as a leak.  [default: 0.4]")
+@_options.row_id
 @_options.scheduler
 @_report.option
 def audit(
@@ -31,6 +34,8 @@ def audit(
     column: str,
     train: str | None,
     targets: tuple[str, ...],
+    similarity: float | None,
+    row_id: str | None,
     report: _report.ReportFile | None,
 ) -> None:
     """Measure the leak in a split made by any tool.
@@ -44,7 +49,7 @@ def audit(
 
     table = open_table(file)
     part_column, target_columns = table.find(column), [table.find(name) for name in targets]
-    dataset = parse_table(table)
+    dataset = parse_table(table, row_id=row_id)
     parts = read_parts(table, part_column, dataset.lines)
     names = sorted(parts.unique())
     if not 2 <= len(names) <= _MOST_PARTS:
@@ -68,7 +73,7 @@ def audit(
 
     values = parts.to_numpy(dtype=int if parts.str.fullmatch("-?[0-9]{1,18}").all() else str)
     y = dataset.labels(target_columns)
-    leakage = dataset.leakage(values, y)
+    leakage = dataset.leakage(values, y, similarity)
     click.echo(leakage)
     if report:
         report.describe_input(dataset, file.path, "readable structure or no fold")

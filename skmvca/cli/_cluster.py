@@ -13,15 +13,28 @@ Examples:
 _DEFAULT_CLUSTERS = 10
 
 
+def _read_count(
+    _context: click.Context, _option: click.Parameter, text: str | None
+) -> int | str | None:
+    if text is None:
+        return None
+    if text.lower() == "auto":
+        return "auto"
+    if not text.strip().isdecimal() or int(text) < 1:
+        raise click.BadParameter("give a whole number above zero, or auto.")
+    return int(text)
+
+
 @click.command(epilog=_EXAMPLES)
 @_options.input_file
 @_options.output
 @click.option(
     "-k",
     "--clusters",
-    metavar="N",
-    type=click.IntRange(min=1),
-    help=f"The number of clusters.  [default: {_DEFAULT_CLUSTERS}]",
+    metavar="N|auto",
+    callback=_read_count,
+    help="The number of clusters; auto counts the groups that gaps set apart.  "
+    f"[default: {_DEFAULT_CLUSTERS}]",
 )
 @click.option(
     "--threshold",
@@ -29,14 +42,16 @@ _DEFAULT_CLUSTERS = 10
     type=click.FloatRange(min=0),
     help="Cut the tree at this height, in place of --clusters.",
 )
+@_options.row_id
 @_options.cache
 @_options.scheduler
 @_report.option
 def cluster(
     file: _options.InputFile,
     output: str,
-    clusters: int | None,
+    clusters: int | str | None,
     threshold: float | None,
+    row_id: str | None,
     cache: str | None,
     report: _report.ReportFile | None,
 ) -> None:
@@ -53,7 +68,7 @@ def cluster(
     from .. import MinVarianceClustering
     from ._dataset import open_table, parse_table
 
-    dataset = parse_table(open_table(file, output), identify=False)
+    dataset = parse_table(open_table(file, output), identify=False, row_id=row_id)
     if report:
         report.describe_input(dataset, file.path)
     model = MinVarianceClustering(
@@ -66,7 +81,12 @@ def cluster(
     is_medoid = np.zeros(len(model.labels_), dtype=int)
     is_medoid[model.medoid_indices_] = 1
     sizes = np.bincount(model.labels_)
-    say(f"Found {len(sizes):,} clusters, of {sizes.min():,} to {sizes.max():,} rows.")
+    if len(sizes) > 1:
+        say(f"Found {len(sizes):,} clusters, of {sizes.min():,} to {sizes.max():,} rows.")
+    elif clusters == "auto":
+        say("No gap sets groups apart, so there is one cluster. Give -k a number to divide it.")
+    else:
+        say("Every row is in the same cluster.")
     dataset.add("cluster", model.labels_)
     dataset.add("medoid", is_medoid)
     dataset.write(output)

@@ -1,8 +1,7 @@
 """The steps that commands on structures share: read a file, parse it once, add columns."""
 
-import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -10,7 +9,7 @@ import pandas as pd
 
 from .. import tables
 from .._validation import name_rows
-from ..chemistry import Structures, read_structures
+from ..chemistry import MixedStructuresError, Structures, read_structures
 from ..splitting import LeakageReport, leakage_report
 from ._messages import say, shows_progress
 from ._options import InputFile
@@ -26,10 +25,11 @@ class Dataset:
     table: tables.Table
     structures: Structures
     lines: pd.Index
+    id_column: int | None = None
 
     def subset(self, lines: pd.Index) -> "Dataset":
         """Keep only `lines`."""
-        return Dataset(self.table, self.structures[self.lines.get_indexer(lines)], lines)
+        return replace(self, structures=self.structures[self.lines.get_indexer(lines)], lines=lines)
 
     def labels(self, columns: Sequence[int]) -> pd.DataFrame | None:
         """Return y, with a named column for each target, or None if there is none."""
@@ -42,17 +42,27 @@ class Dataset:
         return pd.concat(labels, axis="columns") if labels else None
 
     def row_names(self) -> list[str]:
-        """Name each structure by its place in the file."""
-        return [f"{self.table.row_noun} {line}" for line in self.lines.tolist()]
+        """Name each structure by its ID, and by its place in the file if that does not tell."""
+        places = [f"{self.table.row_noun} {line}" for line in self.lines.tolist()]
+        if self.id_column is None:
+            return places
+        ids = self.table.text(self.id_column).str.replace(r"\s+", " ", regex=True)
+        repeats = ids.duplicated(keep=False).loc[self.lines]
+        return [
+            (f"{name} ({place})" if is_repeated else name) if name else place
+            for name, is_repeated, place in zip(ids.loc[self.lines], repeats, places, strict=True)
+        ]
 
     def structure_text(self) -> pd.Series:
         """Return each structure as the file spells it."""
         return self.table.text(self.table.structure_column).loc[self.lines]
 
-    def leakage(self, parts: np.ndarray, y: pd.DataFrame | None) -> LeakageReport:
-        """Audit each structure's fold or set, naming rows by their place in the file."""
-        names = self.row_names()
-        return leakage_report(self.structures, parts, y, row_names=names, verbose=shows_progress())
+    def leakage(
+        self, parts: np.ndarray, y: pd.DataFrame | None, similarity: float | None = None
+    ) -> LeakageReport:
+        """Audit each structure's fold or set."""
+        options: dict = {"row_names": self.row_names(), "verbose": shows_progress()}
+        return leakage_report(self.structures, parts, y, similarity=similarity, **options)
 
     def add(self, name: str, values: Any) -> None:
         """Add a column with one value for each structure. It stays empty in other rows."""
@@ -70,7 +80,9 @@ class Dataset:
 
 def open_table(file: InputFile, output: str = tables.STANDARD_STREAM) -> tables.Table:
     """Read a file, say how it was understood, and make sure that `output` can hold it."""
-    options = tables.ReadOptions(file.smiles_column, file.sheet, file.encoding)
+    options = tables.ReadOptions(
+        file.smiles_column, file.sheet, file.encoding, n_jobs=-1, verbose=shows_progress()
+    )
     table = tables.read_table(file.path, options)
     tables.check_output(table, output, file.path)
     place = f"column {table.names[table.structure_column].strip()!r}"
@@ -82,17 +94,22 @@ def open_table(file: InputFile, output: str = tables.STANDARD_STREAM) -> tables.
     return table
 
 
-def parse_table(table: tables.Table, *, identify: bool = True) -> Dataset:
+def parse_table(
+    table: tables.Table, *, identify: bool = True, row_id: str | None = None
+) -> Dataset:
     """Parse the structures, and list those that cannot be read."""
+    id_column = None if row_id is None else table.find(row_id)
     text = table.text(table.structure_column)
     try:
         structures = read_structures(
             text.tolist(), identify=identify, on_error="ignore", n_jobs=-1, verbose=shows_progress()
         )
-    except ValueError as error:  # The library counts rows of X from 0; the user has a file.
-        message = re.sub(r"row (\d+)", lambda m: table.locate([text.index[int(m[1])]]), str(error))
-        raise ValueError(message.replace("X ", f"Column {text.name!r} ", 1)) from error
-    dataset = Dataset(table, structures, text.index)
+    except MixedStructuresError as error:
+        message = error.describe(
+            f"Column {text.name!r}", lambda row: table.locate([text.index[row]])
+        )
+        raise ValueError(message) from error
+    dataset = Dataset(table, structures, text.index, id_column)
     if not structures.errors:
         return dataset
     bad_rows = sorted(structures.errors)

@@ -9,7 +9,8 @@ from . import _report
 if TYPE_CHECKING:
     from ..report import Page
 
-_FOLDS = 5
+_FOLDS, _ALPHA = 5, 10
+_MODEL = f"Ridge(alpha={_ALPHA}) on Morgan count fingerprints"
 
 
 @click.command()
@@ -28,14 +29,14 @@ def demo(report: _report.ReportFile | None) -> None:
     from ..datasets import load_solubility
 
     smiles, solubility = load_solubility(return_X_y=True)
-    model = make_pipeline(FingerprintTransformer(counts=True, sparse_output=True), Ridge(alpha=10))
+    model = make_pipeline(FingerprintTransformer(counts=True, sparse_output=True), Ridge(_ALPHA))
     splitters = {
         "Random folds": KFold(_FOLDS, shuffle=True, random_state=0),
         "Cluster folds": ClusterGroupSplitter(_FOLDS),
     }
     click.echo(
-        f"Predicting the solubility (log mol/L) of {len(smiles):,} molecules by ridge regression\n"
-        f"on Morgan fingerprints, with {_FOLDS}-fold cross-validation.\n"
+        f"Predicting the solubility (log mol/L) of {len(smiles):,} molecules by\n{_MODEL}.\n"
+        f"R2 and RMSE are pooled over the held-out predictions of {_FOLDS} folds.\n"
     )
     click.echo(f"{'':14}{'R2':>6}{'RMSE':>7}")
     scores = {}
@@ -69,6 +70,6 @@ def _page(smiles: Any, solubility: Any, splitter: Any, scores: dict[str, tuple])
         f"R² {r2:.2f} (RMSE {error:.2f} log mol/L) on {name.lower()}"
         for name, (r2, error) in scores.items()
     )
-    page.verdict.insert(1, f"Ridge regression on Morgan fingerprints scores {results}.")
+    page.verdict.insert(1, f"{_MODEL} scores {results}, pooled over the folds.")
     page.settings["Data"] = "Huuskonen, J. Chem. Inf. Comput. Sci. 2000, 40, 773"
     return page

@@ -69,6 +69,17 @@ cache = click.option(
     type=click.Path(file_okay=False),
     help="Keep the tree in this folder, so that a run resumes if killed and is quick to repeat.",
 )
+row_id = click.option(
+    "--id",
+    "row_id",
+    metavar="COLUMN",
+    help="Name rows by this column in reports.  [default: by their line in the file]",
+)
+
+
+def similarity(name: str, purpose: str) -> Callable[[Command], Command]:
+    """An option that takes a Tanimoto similarity."""
+    return click.option(name, metavar="S", type=click.FloatRange(0, 1), help=purpose)
 
 
 def seed(purpose: str) -> Callable[[Command], Command]:

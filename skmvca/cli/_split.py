@@ -60,8 +60,13 @@ def _read_sizes(
     type=click.IntRange(min=2),
     help="Cut the tree into N clusters and keep them whole.  [default: search for the least leak]",
 )
+@_options.similarity(
+    "--max-similarity",
+    "With --sizes, keep out of training the rows that are at least this similar to a held-out row.",
+)
 @_options.seed("Another seed gives another split.")
 @click.option("--no-audit", is_flag=True, help="Skip the leakage summary.")
+@_options.row_id
 @_options.cache
 @_options.scheduler
 @_report.option
@@ -74,18 +79,26 @@ def split(
     stratify: bool,
     groups: str | None,
     clusters: int | None,
+    max_similarity: float | None,
     seed: int,
     no_audit: bool,
+    row_id: str | None,
     cache: str | None,
     report: _report.ReportFile | None,
 ) -> None:
     """Split structures so that similar ones stay together.
 
     Adds the column 'fold', counted from 0, or with --sizes the column 'split', and prints how
-    much still leaks. FILE may be - for standard input.
+    much still leaks. Rows that --max-similarity leaves out get no set, and 1 in the column
+    'too_similar'. FILE may be - for standard input.
     """
     if folds is not None and sizes is not None:
         raise click.UsageError("Give --folds or --sizes, not both.")
+    if max_similarity is not None and sizes is None:
+        raise click.UsageError(
+            "--max-similarity needs --sizes: each fold would leave other rows out of its training "
+            "set, which one column cannot show. For folds, use ClusterGroupSplitter in Python."
+        )
     if stratify and not targets:
         raise click.UsageError("--stratify needs a --target.")
     if no_audit and report:
@@ -100,7 +113,7 @@ def split(
     table = open_table(file, output)
     target_columns = [table.find(name) for name in targets]
     group_column = None if groups is None else table.find(groups)
-    dataset = parse_table(table)
+    dataset = parse_table(table, row_id=row_id)
     if report:
         report.describe_input(dataset, file.path)
     structures, y = dataset.structures, dataset.labels(target_columns)
@@ -109,6 +122,7 @@ def split(
     search: dict = {
         "n_clusters": clusters,
         "stratify": stratify or "auto",
+        "max_similarity": max_similarity,
         "random_state": seed,
         "memory": cache,
         "verbose": shows_progress(),
@@ -120,15 +134,20 @@ def split(
     else:
         members = list(cluster_split(structures, y, sizes=sizes, groups=together, **search))
         names = np.array(_SET_NAMES[len(sizes)])
-    parts = np.empty(len(structures), dtype=names.dtype)
+    parts = np.zeros(len(structures), dtype=names.dtype)
     for name, rows in zip(names, members, strict=True):
         parts[rows] = name
 
-    dataset.add("fold" if sizes is None else "split", parts)
+    kept = np.sort(np.concatenate(members))
+    placed, parts = dataset.subset(dataset.lines[kept]), parts[kept]
+    placed.add("fold" if sizes is None else "split", parts)
+    if max_similarity is not None:
+        dataset.add("too_similar", 1 - np.bincount(kept, minlength=len(structures)))
     dataset.write(output)
     if no_audit:
         return
-    leakage = dataset.leakage(parts, y)
+    y = None if y is None else y.iloc[kept].reset_index(drop=True)
+    leakage = placed.leakage(parts, y)
     say(f"\n{leakage}")
     if report:
-        report.write_split(dataset, parts, y, leakage)
+        report.write_split(placed, parts, y, leakage)
