@@ -358,3 +358,15 @@ def test_matplotlib_is_needed_only_to_draw():
         ScreeDisplay([2, 1]).plot()"""
     result = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert "This needs matplotlib" in result.stderr.splitlines()[-1]
+
+
+@pytest.mark.parametrize("layout", [None, "constrained"])
+def test_captions_clear_the_next_row_in_a_small_subplot(layout):
+    smiles = load_solubility(return_X_y=True)[0][::20]
+    model = MinVarianceClustering(8).fit(FingerprintTransformer().fit_transform(smiles))
+    figure = Figure(figsize=(10, 8), layout=layout)
+    ax = figure.subplots(2, 2)[0, 0]
+    display = MoleculesDisplay.from_estimator(model, smiles, names=smiles, n_members=2, ax=ax)
+    figure.draw_without_rendering()
+    boxes = [artist.get_window_extent() for artist in (*ax.texts, *display.images_)]
+    assert all(box.count_overlaps(boxes) == 1 for box in boxes)

@@ -19,6 +19,7 @@ from ._subsets import spread_evenly
 _ROW_HEIGHT = 1.24
 _MOLECULE_WIDTH, _REACTION_WIDTH = 1.5, 3.6
 _GAP = 0.06
+_LEAST_POINTS_FOR_FULL_TEXT = 62
 _INCHES_PER_UNIT, _PIXELS_PER_UNIT = 1.15, 300
 
 
@@ -136,27 +137,31 @@ class MoleculesDisplay(Display):
         return _INCHES_PER_UNIT * width + 1, _INCHES_PER_UNIT * height + 0.6
 
     def _draw(self, ax: Any) -> None:
-        width = self._cell_width()
+        width, (right, bottom) = self._cell_width(), self._extent()
+        # Pictures shrink to fit the axes, so text must shrink with them.
+        points_per_unit = 72 / ax.figure.dpi * min(ax.bbox.width / right, ax.bbox.height / bottom)
+        scale = min(1, points_per_unit / _LEAST_POINTS_FOR_FULL_TEXT)
+        n_characters = int(width * (17 if scale == 1 else 9))
         self.images_: list[Any] = []
         self.frames_: list[Any] = []
         for label, line in enumerate(zip(self.structures, self.captions, strict=True)):
             for column, (structure, caption) in enumerate(zip(*line, strict=True)):
                 x, y = column * (width + _GAP), label * _ROW_HEIGHT
                 self._draw_structure(ax, structure, x, y, width)
-                caption = plain(caption, int(17 * width))
-                ax.text(x + width / 2, y + 1.04, caption, ha="center", va="top", size=8)
+                caption = plain(caption, n_characters)
+                ax.text(x + width / 2, y + 1.04, caption, ha="center", va="top", size=8 * scale)
                 frame = matplotlib("patches").Rectangle((x, y), width, 1, fill=False, ec=PALE)
                 ax.add_patch(frame)
                 if column == 0:
-                    frame.set(edgecolor=cluster_color(label), linewidth=2.5)
+                    frame.set(edgecolor=cluster_color(label), linewidth=2.5 * scale)
                     self.frames_.append(frame)
-        n_shown, (right, bottom) = len(self.structures), self._extent()
+        n_shown = len(self.structures)
         texts = [f"Cluster {label}\nn = {self.sizes[label]:,}" for label in range(n_shown)]
-        ax.set_yticks(0.5 + _ROW_HEIGHT * np.arange(n_shown), texts)
+        ax.set_yticks(0.5 + _ROW_HEIGHT * np.arange(n_shown), texts, size=min(10, 24 * scale))
         headings = {width / 2: "Medoid"}
         if max(map(len, self.structures)) > 1:
             headings[(width + right) / 2] = "Other members"
-        ax.set_xticks(list(headings), headings.values())
+        ax.set_xticks(list(headings), headings.values(), size=min(10, 16 * scale))
         ax.tick_params(length=0, labeltop=True, labelbottom=False)
         ax.set(xlim=(-_GAP, right), ylim=(bottom, -_GAP), aspect="equal")
         ax.spines[:].set_visible(False)
