@@ -35,3 +35,5 @@ sphinx_gallery_conf = {
 html_theme = "pydata_sphinx_theme"
 html_title = "skmvca"
 html_show_copyright = False
+html_static_path = ["_static"]
+html_css_files = ["wide.css"]
