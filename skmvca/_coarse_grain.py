@@ -1,6 +1,5 @@
 """Lump the states of one Markov model into macrostates."""
 
-import warnings
 from typing import Any
 
 import numpy as np
@@ -9,6 +8,7 @@ from scipy import sparse
 
 from ._clustering import MinVarianceClustering
 from ._validation import check_integer
+from ._warn import warn_user
 from .dynamics import stationary_distribution
 from .metrics import TransitionPoints, check_state_weights, pairwise_dissimilarities
 
@@ -86,11 +86,10 @@ def coarse_grain(
 
 def _warn_of_fleeting(shares: np.ndarray, stays: np.ndarray, is_weighted: bool) -> None:
     for macrostate in np.flatnonzero((shares < _RARE_SHARE) & (stays < 0.5)):
-        warnings.warn(
+        warn_user(
             f"Macrostate {macrostate} is not metastable: its population is "
             f"{shares[macrostate]:.2g} and its self-transition probability {stays[macrostate]:.2f}."
             f" Try {'' if is_weighted else 'populations=, '}fewer macrostates or a shorter lag.",
-            stacklevel=3,
         )
 
 

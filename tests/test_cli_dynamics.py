@@ -269,5 +269,5 @@ def test_numbered_columns_label_the_axes_in_words():
 
 def test_undecodable_text_is_given_advice_that_can_be_followed():
     Path("a.txt").write_bytes(b"# \x81\x8d\x90\n1 2\n")
-    with pytest.raises(ValueError, match=r"Save it as UTF-8\.$"):
+    with pytest.raises(ValueError, match="Save it as UTF-8"):
         read_trajectories([Path("a.txt")], [])

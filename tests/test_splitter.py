@@ -200,6 +200,18 @@ def test_the_labelled_rows_of_a_sparse_target_follow_the_sizes():
     np.testing.assert_allclose(labelled, np.multiply([0.8, 0.1, 0.1], sum(labelled)), 0.15, 1)
 
 
+def test_warnings_point_at_the_callers_line():
+    series = [f"c1ccccc1CCCCCCCC{'C' * n}N" for n in range(5)] + ["CCO"] * 40
+    with pytest.warns(SplitWarning) as caught:
+        selection.cross_val_score(
+            make_pipeline(FingerprintTransformer(), Ridge()),
+            series,
+            np.arange(45.0),
+            cv=ClusterGroupSplitter(2),
+        )
+    assert {w.filename for w in caught if w.category is SplitWarning} == {__file__}
+
+
 def test_stratify():
     folds = folds_of(SMILES, LOG_S, stratify=True)
     assert (pd.Series(LOG_S).groupby(folds).mean() - LOG_S.mean()).abs().max() <= 0.2 * LOG_S.std()

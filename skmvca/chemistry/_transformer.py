@@ -1,6 +1,5 @@
 """Fingerprints as a scikit-learn transformer."""
 
-import warnings
 from collections.abc import Iterator
 from functools import partial
 from typing import Any, Self
@@ -13,6 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from .._columns import as_sequence
 from .._validation import check_integer, check_option
+from .._warn import warn_user
 from ._batches import describe_errors, holds_reactions, map_chunks
 from ._fingerprints import MACCS_BITS, MOLECULE_KINDS, REACTION_KINDS, Fingerprint, default_kind
 from ._matrices import Block, fill_with_nan, join_dense, join_sparse, make_block
@@ -162,7 +162,7 @@ class FingerprintTransformer(TransformerMixin, BaseEstimator):
         message = describe_errors(errors, items)
         if self.on_error == "raise":
             raise ValueError(f'{message}\nTo keep such rows and mark them, pass on_error="nan".')
-        warnings.warn(f"{message}\nTheir fingerprints are all zero.", stacklevel=3)
+        warn_user(f"{message}\nTheir fingerprints are all zero.")
         return matrix
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:

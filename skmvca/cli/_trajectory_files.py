@@ -85,12 +85,7 @@ def _read_file(path: Path, columns: list[str]) -> list[Block]:
         )
     if suffix in _ARRAY_SUFFIXES:
         return _archive_blocks(_load(path), path, columns)
-    try:
-        text = read_text(path)
-    except ValueError as error:
-        # Frames are numbers, so this command has no --encoding to point to.
-        raise ValueError(str(error).replace(", or name its encoding", "")) from error
-    return parse_text(text, str(path))
+    return parse_text(read_text(path), str(path))
 
 
 def _load(path: Path) -> dict[str, np.ndarray]:

@@ -1,7 +1,5 @@
 """Maximum-likelihood transition matrices from counts."""
 
-import warnings
-
 import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import LinearOperator, cg
@@ -9,6 +7,7 @@ from sklearn.exceptions import ConvergenceWarning
 
 from .._threads import Workers
 from .._validation import check_fits_in_memory
+from .._warn import warn_user
 from ._connectivity import connected_sets, entry_rows, within_sets
 from ._counting import Counts
 
@@ -101,7 +100,7 @@ def _forward_shares(
         # With this damping every step raises the likelihood, so no line search is needed.
         largest = np.abs(change).max()
         log_odds += change * (np.log1p(largest) / largest if largest > 0.1 else 1)
-    warnings.warn("The reversible estimate did not converge.", ConvergenceWarning, stacklevel=2)
+    warn_user("The reversible estimate did not converge.", ConvergenceWarning)
     return shares
 
 

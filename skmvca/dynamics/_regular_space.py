@@ -1,7 +1,6 @@
 """Regular spatial clustering, with periodic features."""
 
 import math
-import warnings
 from typing import Any, Self
 
 import numpy as np
@@ -11,6 +10,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from .._threads import Workers, slices
 from .._validation import check_integer, check_real
+from .._warn import warn_user
 from ._center_search import CenterSearch
 
 _LARGEST_BATCH = 2**20
@@ -186,17 +186,15 @@ def _sample(frames: np.ndarray) -> np.ndarray:
 
 def _warn_of_wrong_units(frames: np.ndarray, periods: np.ndarray) -> None:
     if looks_like_radians(frames, periods):
-        warnings.warn(
+        warn_user(
             "The features with period 360 stay within ±2π. Are the angles in radians and the "
             "period in degrees?",
-            stacklevel=3,
         )
     sample = _sample(frames)
     spans = np.fmax.reduce(sample) - np.fmin.reduce(sample)
     if (suspicious := spans > _SUSPICIOUS_PERIODS * periods).any():
         feature = suspicious.argmax()
-        warnings.warn(
+        warn_user(
             f"Feature {feature} spans {spans[feature]:.4g}, many times its period of "
             f"{periods[feature]:.4g}. Are the angles in degrees and the period in radians?",
-            stacklevel=3,
         )

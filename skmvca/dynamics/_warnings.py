@@ -1,6 +1,6 @@
 """The warning on systems that are sampled too little."""
 
-import warnings
+from .._warn import warn_user
 
 #: Rarely visited states come and go. Losing more than this share of the counts is flagged.
 NOTABLE_SHARE = 0.01
@@ -12,4 +12,4 @@ class SamplingWarning(UserWarning):
 
 def warn_of_sampling(message: str) -> None:
     """Issue a `SamplingWarning`."""
-    warnings.warn(message, SamplingWarning, stacklevel=3)
+    warn_user(message, SamplingWarning)

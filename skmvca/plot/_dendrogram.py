@@ -4,7 +4,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from .._fitted import cut_height, final_clustering, fitted_tree, leaf_order, name_height
+from .._fitted import final_clustering
 from .._series import read_names
 from .._validation import check_integer
 from ._colors import INK, cluster_color
@@ -17,6 +17,7 @@ from ._display import (
     open_frame,
     plain,
 )
+from ._tree import cut_height, fitted_tree, leaf_order, name_height
 
 _MIXED = -1
 _MOST_NAMED_LEAVES = 150

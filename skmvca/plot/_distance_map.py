@@ -4,7 +4,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from .._fitted import final_clustering, leaf_order, training_points
+from .._fitted import final_clustering, training_points
 from .._metric_names import name_measure
 from .._series import read_names
 from .._threads import Workers
@@ -13,6 +13,7 @@ from ..metrics import square_matrix
 from ._colors import cluster_color
 from ._display import Display, fitting_font_size, matplotlib, plain
 from ._subsets import spread_evenly
+from ._tree import leaf_order
 
 _MOST_NAMES = 60
 _STRIP_WIDTH = 0.03

@@ -4,13 +4,14 @@ from typing import Any, Self
 
 import numpy as np
 
-from .._fitted import final_clustering, leaf_order
+from .._fitted import final_clustering
 from .._series import check_length, read_names
 from .._validation import check_integer, check_real
 from ..dynamics import System, read_systems
 from ._colors import cluster_color
 from ._display import Display, add_note, matplotlib, plain
 from ._subsets import sample_rows
+from ._tree import leaf_order
 
 _COLUMNS = 7
 # From one panel to the next, in panel widths: across, and down with room for a name.

@@ -7,13 +7,14 @@ import numpy as np
 from rdkit.Chem import Mol
 
 from .._columns import as_sequence
-from .._fitted import final_clustering, leaf_order
+from .._fitted import final_clustering
 from .._series import check_length, read_names
 from .._validation import check_integer
 from ..chemistry import Structure, depict, parse_or_none
 from ._colors import PALE, cluster_color
 from ._display import Display, add_note, matplotlib, plain
 from ._subsets import spread_evenly
+from ._tree import leaf_order
 
 # A picture is one unit high, and has a caption beneath.
 _ROW_HEIGHT = 1.24

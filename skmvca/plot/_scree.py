@@ -4,10 +4,11 @@ from typing import Any, Self
 
 import numpy as np
 
-from .._fitted import final_clustering, fitted_tree, name_height
+from .._fitted import final_clustering
 from .._validation import check_integer
 from ._colors import INK
 from ._display import Display, matplotlib, open_frame
+from ._tree import fitted_tree, name_height
 
 _MOST_MARKERS = 60
 

@@ -1,10 +1,9 @@
 """Tell the user where the folds fall short of what was asked, and why."""
 
-import warnings
-
 import numpy as np
 
 from .._validation import name_rows
+from .._warn import warn_user
 from ._nearness import describe_near
 from ._partitioner import Division, Partitioner
 
@@ -16,8 +15,8 @@ class SplitWarning(UserWarning):
 
 
 def warn(message: str) -> None:
-    """Warn from the line that called `split` or `cluster_split`."""
-    warnings.warn(message, SplitWarning, stacklevel=4)
+    """Issue a `SplitWarning`."""
+    warn_user(message, SplitWarning)
 
 
 def warn_of_joined_clusters(partitioner: Partitioner) -> None:

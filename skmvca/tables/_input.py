@@ -38,7 +38,7 @@ def decode(content: bytes, source: str, encoding: str | None) -> str:
     if decoded.contains_replacement_characters or not is_expected:
         raise ValueError(
             f"{source} is not text in {encoding or 'UTF-8, UTF-16 or Windows-1252'}. "
-            "Save it as UTF-8, or name its encoding."
+            "Save it as UTF-8, or for a table of structures name its encoding."
         )
     if found == "cp1252" and not encoding:
         warnings.warn(f"{source} is not Unicode, and was read as Windows-1252.", stacklevel=2)
