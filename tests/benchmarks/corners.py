@@ -140,7 +140,8 @@ def pictures_and_files(model, smiles):
     yield "Distance map", draw(plot.DistanceMapDisplay), None
     yield "Report page", lambda: report.cluster_page(model, smiles).to_html(), None
     with tempfile.TemporaryDirectory() as folder:
-        frame, options = pd.DataFrame({"smiles": smiles, "id": range(len(smiles))}), ReadOptions()
+        frame = pd.DataFrame({"smiles": smiles, "id": range(len(smiles))})
+        options = ReadOptions(n_jobs=-1)  # As the command reads.
         frame.to_csv(f"{folder}/a.csv", index=False)
         frame.to_excel(f"{folder}/a.xlsx", index=False)
         frame.to_parquet(f"{folder}/a.parquet")

@@ -25,8 +25,8 @@ def compare(title, smiles):
         ("split", "chalcedon", butina, lambda n_jobs: cluster_split(smiles, n_jobs=n_jobs)),
         ("clusters", "bblean", birch, ward),
     ]:
-        times = [seconds(lambda ours=ours, n_jobs=n_jobs: ours(n_jobs)) for n_jobs in (None, -1)]
-        print_row(f"{title}, {job}", peer, seconds(theirs), *times)
+        times = [seconds(lambda ours=ours, n_jobs=n_jobs: ours(n_jobs), 2) for n_jobs in (None, -1)]
+        print_row(f"{title}, {job}", peer, seconds(theirs, 2), *times)
 
 
 if __name__ == "__main__":
