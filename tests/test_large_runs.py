@@ -1,6 +1,7 @@
 """What long runs rely on: Dask, the cache and Ctrl-C."""
 
 import _thread
+import signal
 import threading
 from functools import partialmethod
 from types import SimpleNamespace
@@ -172,7 +173,10 @@ def test_progress_names_the_scan_and_the_whole_tree(monkeypatch, capsys):
         assert any(line.startswith(title) and "for the tree" in line for line in lines)
 
 
-def test_ctrl_c_stops_every_thread():
+def test_ctrl_c_stops_every_thread(request):
+    # A shell's background job starts with the signal ignored, and this test would never end.
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, previous))
     started, all_running = [], threading.Barrier(3, action=_thread.interrupt_main)
 
     def endless(item):
