@@ -13,12 +13,8 @@ from . import __version__
 Remember = Callable[[str, Callable[[], Any]], Any]
 
 
-def forget(name: str, stage: Callable[[], Any]) -> Any:
-    """Run a stage and keep nothing."""
-    return stage()
-
-
-def _run_stage(key: str, name: str, stage: Callable[[], Any]) -> Any:
+def run_stage(name: str, stage: Callable[[], Any]) -> Any:
+    """Run a stage. Its name matters only to a cache around this function."""
     return stage()
 
 
@@ -29,7 +25,7 @@ def stage_cache(memory: Any, describe: Callable[[], Any]) -> Remember:
     """
     memory = check_memory(os.fspath(memory) if isinstance(memory, os.PathLike) else memory)
     if getattr(memory, "location", True) is None:
-        return forget
+        return run_stage
     key = joblib.hash((__version__, describe()), hash_name="sha1", coerce_mmap=True)
-    cached = memory.cache(_run_stage, ignore=["stage"])
-    return lambda name, stage: cached(key, name, stage)
+    cached = memory.cache(run_stage, ignore=["stage"])
+    return lambda name, stage: cached(f"{name} of {key}", stage)

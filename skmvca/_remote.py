@@ -38,13 +38,16 @@ class RemoteTask:
         self._client, self._task = client, task
         self._send()
 
+    @property
+    def n_threads(self) -> int:
+        return len(self._threads)
+
     def _send(self) -> None:
         client = self._client
         while not (threads := client.nthreads()):
             # A task, unlike a wait, makes an adaptive cluster start a worker.
             client.submit(int, pure=False).result()
         self._threads = [worker for worker, n_threads in threads.items() for _ in range(n_threads)]
-        self.n_threads = len(self._threads)
         (self._sent,) = client.scatter([self._task], hash=False)
 
     def run(self, items: Sequence[Any]) -> Iterator[tuple[int, Any]]:

@@ -28,7 +28,9 @@ class Dataset:
     id_column: int | None = None
 
     def subset(self, lines: pd.Index) -> "Dataset":
-        """Keep only `lines`."""
+        """Keep only `lines`. Keeping all copies no fingerprints."""
+        if lines.equals(self.lines):
+            return self
         return replace(self, structures=self.structures[self.lines.get_indexer(lines)], lines=lines)
 
     def labels(self, columns: Sequence[int]) -> pd.DataFrame | None:

@@ -25,9 +25,8 @@ def read_named_blocks(
     for name, path in zip(_name_systems(paths), paths, strict=True):
         if unpack and path.is_file() and path.suffix.lower() in _ARRAY_SUFFIXES:
             for key, blocks in _unpack(path, columns).items():
-                systems[key if key and len(paths) == 1 else f"{name}/{key}" if key else name] = (
-                    blocks
-                )
+                prefix = f"{name}/" if len(paths) > 1 else ""
+                systems[prefix + key if key else name] = blocks
         else:
             systems[name] = _read_blocks(path, columns)
     return systems

@@ -77,7 +77,7 @@ def choose_metric(X: Any) -> tuple[str, Any]:
     if X.ndim > 2 or (X.ndim == 2 and not sparse.issparse(X) and looks_like_transition_matrices(X)):
         return "sqrt_js", X
     if X.ndim != 2:
-        X = as_numeric(X)
+        X = as_numeric(X)  # Raises scikit-learn's own advice on reshaping.
     if packed := pack_bits(X):
         return "tanimoto", packed
     return "tanimoto" if _holds_bits_or_sparse_counts(X) else "euclidean", X

@@ -129,7 +129,7 @@ class BitPoints(Points):
 
     def __init__(self, packed: PackedBits) -> None:
         n_rows, n_bytes = packed.data.shape
-        self._n_bits, self._words = packed.n_bits, np.zeros((n_rows, -(-n_bytes // 8)), np.uint64)
+        self._words = np.zeros((n_rows, -(-n_bytes // 8)), np.uint64)
         self._words.view(np.uint8)[:, :n_bytes] = packed.data
         self._bits = kernels.Bits.of(self._words, packed.n_bits)
 
@@ -137,17 +137,18 @@ class BitPoints(Points):
         return len(self._words)
 
     def _packed(self) -> PackedBits:
-        return PackedBits(self._words.view(np.uint8)[:, : -(-self._n_bits // 8)], self._n_bits)
+        n_bits = self._bits.n_bits
+        return PackedBits(self._words.view(np.uint8)[:, : -(-n_bits // 8)], n_bits)
 
     def _tile(self) -> kernels.Tile:
-        return kernels.Tile.for_bits(self._n_bits)
+        return kernels.Tile.for_bits(self._bits.n_bits)
 
     def extended(self, X: Any) -> Points:
         packed = X if isinstance(X, PackedBits) else pack_bits(as_numeric(X))
         if packed is None:
             return _with_counts(_as_counts(self._packed()), X)
-        check_width(packed.n_bits, self._n_bits)
-        return BitPoints(PackedBits(np.vstack([self._packed().data, packed.data]), self._n_bits))
+        check_width(packed.n_bits, self._bits.n_bits)
+        return BitPoints(PackedBits(np.vstack([self._packed().data, packed.data]), packed.n_bits))
 
     def sort_keys(self) -> np.ndarray:
         return byte_keys(self._words)
@@ -205,5 +206,5 @@ class JaccardPoints(BitPoints):
 
     def extended(self, X: Any) -> Points:
         X = X.unpack() if isinstance(X, PackedBits) else as_numeric(X)
-        check_width(X.shape[1], self._n_bits)
+        check_width(X.shape[1], self._bits.n_bits)
         return super().extended(_pack_presence(X))

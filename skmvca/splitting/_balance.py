@@ -24,7 +24,7 @@ def label_columns(tasks: list[Task], rows: np.ndarray) -> dict[str, float]:
 
 def label_lines(tasks: list[Task], folds: list[Fold]) -> pd.DataFrame:
     """Return a line for each task and fold, so that more tasks make the table no wider."""
-    sets = [*_never_held_out(folds), *((fold.name, fold.test) for fold in folds)]
+    sets = [*_never_held_out(folds), *((fold.name, fold.test) for fold in folds)] if tasks else []
     lines = []
     for task in tasks:
         labelled = task.labelled_rows()

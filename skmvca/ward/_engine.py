@@ -7,7 +7,7 @@ from typing import Any
 import fastcluster
 import numpy as np
 
-from .._cache import Remember, forget
+from .._cache import Remember, run_stage
 from .._progress import Forecast
 from .._shortlists import NO_PARTNER, Shortlists
 from .._threads import Workers
@@ -55,7 +55,7 @@ class WardEngine:
         rows: np.ndarray,
         weights: np.ndarray,
         workers: Workers,
-        remember: Remember = forget,
+        remember: Remember = run_stage,
         plan: Plan | None = None,
     ) -> None:
         self._points, self._rows, self._weights = points, rows, weights
